@@ -2,8 +2,8 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from itertools import chain
-from operator import itemgetter
+from itertools import accumulate, chain
+from operator import itemgetter, methodcaller
 from typing import Any, Literal
 
 import numpy as np
@@ -14,6 +14,7 @@ from graphinfer._compiled import kernel
 #: A networkx graph, a dense or sparse adjacency array, or a labelled square DataFrame.
 GraphLike = Any
 Weights = Literal["ignore", "refuse", "keep"]
+_Rows = tuple[np.ndarray, np.ndarray, np.ndarray]  # indptr, indices and data, as scipy names them
 
 
 @dataclass(frozen=True)
@@ -66,22 +67,27 @@ def adjacency(
             raise ValueError(
                 f"{name} is a multigraph. Merge its parallel edges first, with nx.Graph(G)."
             )
-        labels, matrix = _from_networkx(graph, name)
+        labels, rows = _from_networkx(graph, name)
         one_way = graph.is_directed()
         way_out = "is directed. Drop the direction first, with G.to_undirected()."
     else:
-        labels, matrix = _from_array(graph, name)
+        labels, rows = _from_array(graph, name)
         one_way = None
         way_out = "is not symmetric, so it is directed. Drop the direction first, with A + A.T."
 
-    indptr = np.ascontiguousarray(matrix.indptr, np.int64)
-    indices = np.ascontiguousarray(matrix.indices, np.int32)
-    data = np.ascontiguousarray(matrix.data, np.float64)
-    bad, looped, zeros, weighted = _survey(indptr, indices, data)
+    indptr = np.ascontiguousarray(rows[0], np.int64)
+    indices = np.ascontiguousarray(rows[1], np.int32)
+    data = np.ascontiguousarray(rows[2], np.float64)
+    ordered, bad, looped, zeros, weighted = _survey(indptr, indices, data)
+    if not ordered:
+        indptr, indices, data = indptr.copy(), indices.copy(), data.copy()
+        size = _sort_rows(indptr, indices, data)
+        indices, data = indices[:size], data[:size]
+        _, bad, looped, zeros, weighted = _survey(indptr, indices, data)
     if bad >= 0:
         row = np.searchsorted(indptr, bad, side="right") - 1
         raise ValueError(
-            f"{name} has the weight {matrix.data[bad]} between {labels[row]!r} and "
+            f"{name} has the weight {data[bad]:g} between {labels[row]!r} and "
             f"{labels[indices[bad]]!r}. Weights must be finite and not negative: "
             "choose a threshold, and keep the ties above it."
         )
@@ -110,25 +116,58 @@ def adjacency(
 @kernel
 def _survey(
     indptr: np.ndarray, indices: np.ndarray, data: np.ndarray
-) -> tuple[int, int, bool, bool]:
-    """Find the first bad weight and the first node with a loop, each -1 if there is none.
+) -> tuple[bool, int, int, bool, bool]:
+    """Say whether every row increases, and if so, what is in the rows.
 
-    Also say whether a weight is zero, and whether any tie but a loop has a weight other than 1.
+    That is the first bad weight and the first node with a loop, each -1 if there is none, whether
+    a weight is zero, and whether any tie but a loop has a weight other than 1.
     """
-    looped, zeros, weighted = -1, False, False
+    bad, looped, zeros, weighted = -1, -1, False, False
     for v in range(len(indptr) - 1):
+        last = -1
         for at in range(np.uint64(indptr[v]), np.uint64(indptr[v + 1])):
-            if data[at] == 1 and indices[at] != v:
+            if indices[at] <= last:
+                return False, bad, looped, zeros, weighted
+            last = indices[at]
+            if data[at] == 1 and last != v:
                 continue
             if not 0 <= data[at] < np.inf:
-                return int(np.int64(at)), looped, zeros, weighted
-            if data[at] == 0:
+                bad = int(np.int64(at)) if bad < 0 else bad
+            elif data[at] == 0:
                 zeros = True
-            elif indices[at] != v:
+            elif last != v:
                 weighted = True
             elif looped < 0:
                 looped = v
-    return -1, looped, zeros, weighted
+    return True, bad, looped, zeros, weighted
+
+
+@kernel
+def _sort_rows(indptr: np.ndarray, indices: np.ndarray, data: np.ndarray) -> int:
+    """Sort each row by Shell's method and add up its repeats, in place. Return the entries left.
+
+    scipy does the same, but building its array takes longer than a whole job on a small graph.
+    """
+    size, start = 0, indptr[0]
+    for v in range(len(indptr) - 1):
+        end = indptr[v + 1]
+        gap = end - start
+        while gap > 1:
+            gap = 1 if gap < 16 else (gap * 3 // 8) | 1
+            for at in range(start + gap, end):
+                u, weight, to = indices[at], data[at], at
+                while to >= start + gap and indices[to - gap] > u:
+                    indices[to], data[to] = indices[to - gap], data[to - gap]
+                    to -= gap
+                indices[to], data[to] = u, weight
+        for at in range(start, end):
+            if size > indptr[v] and indices[at] == indices[size - 1]:
+                data[size - 1] += data[at]
+            else:
+                indices[size], data[size] = indices[at], data[at]
+                size += 1
+        start, indptr[v + 1] = end, size
+    return size
 
 
 @kernel
@@ -144,22 +183,21 @@ def _symmetric(indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, free: 
     return True
 
 
-def _from_networkx(graph: Any, name: str) -> tuple[Sequence[Hashable], sparse.csr_array]:
+def _from_networkx(graph: Any, name: str) -> tuple[Sequence[Hashable], _Rows]:
     labels = list(graph)
     if labels == list(map(itemgetter(0), graph.adjacency())):
         rows = list(map(itemgetter(1), graph.adjacency()))
     else:
         rows = list(map(dict(graph.adjacency()).__getitem__, labels))
     n = len(labels)
-    indptr = np.zeros(n + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, rows), np.int64, n), out=indptr[1:])
+    indptr = np.fromiter(accumulate(map(len, rows), initial=0), np.int64, n + 1)
     targets: Any = chain.from_iterable(rows)
     if labels != list(range(n)):
         targets = map(dict(zip(labels, range(n), strict=True)).__getitem__, targets)
     indices = np.fromiter(targets, np.int32, indptr[-1])
 
     def attributes() -> Any:
-        return chain.from_iterable(row.values() for row in rows)
+        return chain.from_iterable(map(methodcaller("values"), filter(None, rows)))
 
     try:
         if graph.is_multigraph():
@@ -172,12 +210,10 @@ def _from_networkx(graph: Any, name: str) -> tuple[Sequence[Hashable], sparse.cs
             data = np.ones(len(indices))
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} has an edge weight that is not a number: {error}") from None
-    matrix = sparse.csr_array((data, indices, indptr), shape=(n, n))
-    matrix.sort_indices()
-    return labels, matrix
+    return labels, (indptr, indices, data)
 
 
-def _from_array(graph: Any, name: str) -> tuple[Sequence[Hashable], sparse.csr_array]:
+def _from_array(graph: Any, name: str) -> tuple[Sequence[Hashable], _Rows]:
     labels = None
     if hasattr(graph, "columns"):
         labels = list(graph.index)
@@ -187,23 +223,26 @@ def _from_array(graph: Any, name: str) -> tuple[Sequence[Hashable], sparse.csr_a
                 "adjacency matrix. For an edge list, use nx.from_pandas_edgelist."
             )
         graph = graph[labels]
-    array = graph if sparse.issparse(graph) else np.asarray(graph)
-    if array.ndim != 2 or array.shape[0] != array.shape[1] or array.dtype.kind not in "biuf":
-        got = f"shape {array.shape} of {array.dtype}" if array.ndim else type(graph).__name__
+    is_sparse = sparse.issparse(graph)
+    array = graph if is_sparse else np.asarray(graph)
+    shape = array.shape
+    if len(shape) != 2 or shape[0] != shape[1] or array.dtype.kind not in "biuf":
+        got = f"shape {shape} of {array.dtype}" if shape else type(graph).__name__
         raise ValueError(
             f"{name} must be a networkx graph or a square array of numbers, not {got}. "
             "To read a file, use gi.read_graph."
         )
-    matrix = sparse.csr_array(array) if sparse.issparse(array) else _compress(array)
-    if not matrix.has_canonical_format:
-        matrix = matrix.copy()
-        matrix.sum_duplicates()
-    return range(array.shape[0]) if labels is None else labels, matrix
+    if is_sparse:
+        array = array.tocsr()
+        rows = array.indptr, array.indices, array.data
+    else:
+        rows = _compress(array)
+    return range(shape[0]) if labels is None else labels, rows
 
 
-def _compress(array: np.ndarray) -> sparse.csr_array:
+def _compress(array: np.ndarray) -> _Rows:
     """Do what ``csr_array(array)`` does, several times faster, by searching flat flags."""
     n, at = len(array), np.flatnonzero(array != 0)
-    indptr = at.searchsorted(np.arange(n + 1) * n)
-    columns = at - np.repeat(np.arange(n) * n, indptr[1:] - indptr[:-1])
-    return sparse.csr_array((array.ravel()[at], columns, indptr), shape=(n, n))
+    starts = np.arange(n + 1) * n
+    indptr = at.searchsorted(starts)
+    return indptr, at - starts[:-1].repeat(indptr[1:] - indptr[:-1]), array.ravel()[at]

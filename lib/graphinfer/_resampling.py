@@ -3,11 +3,13 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import joblib
 import numpy as np
+from joblib.parallel import ThreadingBackend, get_active_backend
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
@@ -40,9 +42,27 @@ def progress(total: int, label: str) -> tqdm:
     return tqdm(total=total, desc=label, delay=2, leave=False, disable=not wanted)
 
 
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController()
+@lru_cache(maxsize=1)
+def _blas(n_modules: int) -> ThreadpoolController:
+    """Find the BLAS libraries. An import may load another, so a new count looks again."""
+    return ThreadpoolController().select(user_api="blas")
+
+
+_cores = cache(joblib.cpu_count)  # It heeds a container's quota.
+
+
+def _results(
+    task: Callable[..., T], jobs: Sequence[tuple[Any, ...]], workers: int, slow: bool
+) -> Iterator[T]:
+    if workers == 1 or len(jobs) < 2:
+        yield from (task(*job) for job in jobs)
+    elif slow or not isinstance(get_active_backend(prefer="threads")[0], ThreadingBackend):
+        order = "generator_unordered" if slow else "generator"
+        parallel = joblib.Parallel(workers, prefer="threads", return_as=order, batch_size=1)
+        yield from parallel(joblib.delayed(task)(*job) for job in jobs)
+    else:  # joblib polls its threads every 10 ms, which is as long as a small job takes.
+        with ThreadPoolExecutor(_cores() if workers == -1 else workers) as pool:
+            yield from pool.map(lambda job: task(*job), jobs)
 
 
 def spread(
@@ -51,24 +71,19 @@ def spread(
     *,
     workers: int = -1,
     label: str = "",
-    ordered: bool = True,
+    slow: bool = False,
 ) -> Iterator[T]:
-    """Yield ``task(*job)`` for each job, computed on several cores, in order unless told not to.
+    """Yield ``task(*job)`` for each job, in order, computed on several cores.
 
     ``workers=-1`` uses every core. The workers are threads, so a task should spend its time in a
     kernel or in numpy; under ``joblib.parallel_config`` they are that backend's, such as Dask's.
-    Ctrl-C takes effect between tasks.
+    Ctrl-C takes effect between tasks. ``slow`` tasks, such as whole chapters, are abandoned at
+    once instead, and their results come in the order in which they finish.
     """
     if workers != -1:
         integer("workers (or -1, for every core)", workers, 1)
-    with progress(len(jobs), label) as bar, _blas().limit(limits=1, user_api="blas"):
-        if workers == 1 or len(jobs) < 2:
-            results = (task(*job) for job in jobs)
-        else:
-            order = "generator" if ordered else "generator_unordered"
-            pool = joblib.Parallel(workers, prefer="threads", return_as=order, batch_size=1)
-            results = pool(joblib.delayed(task)(*job) for job in jobs)
-        for result in results:
+    with progress(len(jobs), label) as bar, _blas(len(sys.modules)).limit(limits=1):
+        for result in _results(task, jobs, workers, slow):
             bar.update()
             yield result
 

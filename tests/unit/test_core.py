@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 
 import networkx as nx
 import numpy as np
@@ -10,7 +11,7 @@ import pytest
 from scipy import sparse
 
 from graphinfer._graphs import adjacency
-from graphinfer._resampling import batches, monte_carlo_pvalue
+from graphinfer._resampling import batches, monte_carlo_pvalue, spread
 from graphinfer._slices import in_time_order
 from graphinfer._spreadsheet import to_csv
 
@@ -71,6 +72,29 @@ def test_one_seed_gives_one_stream_for_any_workers():
 
     assert np.array_equal(draw(1, 1), draw(1, 2))
     assert len(set(draw(1, 1)) | set(draw(2, 1))) == 50
+
+
+def test_results_come_in_the_order_of_their_jobs():
+    def wait(seconds):
+        time.sleep(seconds)
+        return seconds
+
+    assert list(spread(wait, [(0.05,), (0,), (0.01,)], workers=2)) == [0.05, 0, 0.01]
+
+
+@pytest.mark.parametrize("error", [ValueError, StopIteration, KeyboardInterrupt])
+def test_a_failing_task_stops_the_jobs_that_wait(error):
+    started = []
+
+    def task(number):
+        started.append(number)
+        if number == 1:
+            raise error
+        time.sleep(0.01)
+
+    with pytest.raises(RuntimeError if error is StopIteration else error):
+        list(spread(task, [(number,) for number in range(1000)], workers=2))
+    assert len(started) < 1000
 
 
 def test_the_pvalue_counts_the_observation_and_rounded_ties():

@@ -31,7 +31,7 @@ def test_a_dropped_loop_and_a_zero_are_not_weights():
 @pytest.mark.parametrize("weight", [-1.0, np.inf, np.nan])
 def test_a_bad_weight_is_named_with_its_ends(weight):
     G = nx.DiGraph([("a", "b"), ("c", "d", {"weight": weight})])
-    with pytest.raises(ValueError, match=f"weight {weight} between 'c' and 'd'"):
+    with pytest.raises(ValueError, match=f"weight {weight:g} between 'c' and 'd'"):
         adjacency(G, directed=True)
 
 
@@ -40,3 +40,19 @@ def test_a_view_keeps_its_own_node_order():
     found = adjacency(view)
     assert found.labels == list(view)
     assert np.array_equal(found.matrix().toarray(), nx.to_numpy_array(view))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_unsorted_rows_with_repeats_are_read_as_scipy_reads_them(seed):
+    rng = np.random.default_rng(seed)
+    lengths = rng.choice([0, 1, 2, 15, 16, 700], 300)
+    indices = rng.integers(300, size=lengths.sum(), dtype=np.int32)
+    indptr = np.r_[0, lengths.cumsum()]
+    array = sparse.csr_array((rng.integers(3, size=len(indices)) / 2, indices, indptr), (300, 300))
+    before = array.indices.copy(), array.data.copy()
+    found = adjacency(array, directed=True, weights="keep", loops="drop")
+    assert np.array_equal(before, (array.indices, array.data))
+    expected = sparse.csr_array(array.toarray() * (1 - np.eye(300)))
+    assert np.array_equal(found.indptr, expected.indptr)
+    assert np.array_equal(found.indices, expected.indices)
+    assert np.array_equal(found.weights, expected.data)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import nbformat
@@ -9,7 +10,6 @@ import pandas as pd
 from nbformat import NotebookNode, v4
 
 from graphinfer._paths import BOOK, CACHE
-from graphinfer._resampling import spread
 from graphinfer._spreadsheet import to_csv
 from graphinfer.publishing import chapters, execution, folders, plain, render
 from graphinfer.publishing.chapters import tagged
@@ -74,10 +74,9 @@ def _students(roster: Path, seed: int) -> pd.DataFrame:
 
 
 def _assignments(students: pd.DataFrame) -> dict[str, str]:
-    names = chapters.names()
-    jobs = [(name, students.seed.tolist()) for name in names]
+    solve = partial(_keys, seeds=students.seed.tolist())
     files = {"instructor/seeds.csv": to_csv(students)}
-    for name, keys in zip(names, spread(_keys, jobs, label="answer keys"), strict=True):
+    for name, keys in execution.side_by_side(solve, chapters.names(), "answer keys").items():
         for folder, key in zip(students.folder, keys, strict=True):
             files[f"student/assignments/{folder}/{name}.ipynb"] = _text(for_students(key), False)
             files[f"instructor/keys/{folder}/{name}.ipynb"] = _text(key, False)

@@ -5,10 +5,10 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import nbformat
 import papermill
@@ -21,6 +21,7 @@ from graphinfer._paths import DATA, PACKAGE
 from graphinfer._resampling import spread
 from graphinfer.publishing import ChapterFailed, chapters
 
+T = TypeVar("T")
 _PACKAGES = "graphinfer numpy scipy pandas networkx numba matplotlib seaborn pot joblib".split()
 
 
@@ -145,8 +146,14 @@ def default_run(name: str, cache: Path | None) -> NotebookNode:
     return chapter
 
 
+def side_by_side(task: Callable[[str], T], names: Iterable[str], label: str) -> dict[str, T]:
+    """Return ``task(name)`` for each chapter. The last take longest, so they start first."""
+    names = list(names)
+    jobs = [(name,) for name in reversed(names)]
+    done = dict(spread(lambda name: (name, task(name)), jobs, label=label, slow=True))
+    return {name: done[name] for name in names}
+
+
 def default_runs(names: Iterable[str], cache: Path | None) -> dict[str, NotebookNode]:
     """Return `default_run` of several chapters, run side by side."""
-    names = list(names)
-    runs = spread(default_run, [(name, cache) for name in names], label="chapters")
-    return dict(zip(names, runs, strict=True))
+    return side_by_side(lambda name: default_run(name, cache), names, "chapters")

@@ -99,9 +99,8 @@ def sweep(
             stack.enter_context(Client(scheduler))
             stack.enter_context(joblib.parallel_config(backend="dask"))
         try:
-            for place, result in spread(
-                _attempt, waiting, workers=workers, label=chapter, ordered=False
-            ):
+            finished = spread(_attempt, waiting, workers=workers, label=chapter, slow=True)
+            for place, result in finished:
                 if isinstance(result, str):
                     errors[place] = result
                 else:
