@@ -193,7 +193,9 @@ def _from_networkx(graph: Any, name: str) -> tuple[Sequence[Hashable], _Rows]:
     indptr = np.fromiter(accumulate(map(len, rows), initial=0), np.int64, n + 1)
     targets: Any = chain.from_iterable(rows)
     if labels != list(range(n)):
-        targets = map(dict(zip(labels, range(n), strict=True)).__getitem__, targets)
+        # One call makes every look-up, faster than map. The spare keys make it give a tuple.
+        position = dict(zip(labels, range(n), strict=True))
+        targets = itemgetter(*targets, labels[0], labels[0])(position)
     indices = np.fromiter(targets, np.int32, indptr[-1])
 
     def attributes() -> Any:
