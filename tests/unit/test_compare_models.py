@@ -13,7 +13,7 @@ from graphinfer.compare import MisfitError, Plane, _blocks, _embedding, _latent,
 from graphinfer.compare._block_fit import BlockFit, choose_blocks
 from graphinfer.compare._densities import Counter
 from graphinfer.compare._graphons import histogram
-from graphinfer.compare._parts import deal
+from graphinfer.compare._parts import shuffled_decks
 
 PLANES = [Plane(), Plane(hyperbolic=True)]
 
@@ -34,7 +34,7 @@ def test_densities_and_jackknife_of_a_resample_match_enumeration(seed):
     nodes = rng.integers(9, size=11)
     A = source[nodes][:, nodes]
     copies = np.bincount(nodes, minlength=9)[:, None] * 1.0
-    found = Counter(adjacency(source)).densities(copies)[0]
+    found = Counter(adjacency(source)).resampled(copies).at(0)
     without = np.array([enumerated(np.delete(np.delete(A, i, 0), i, 1)) for i in range(11)])
     one_more = np.diag(10 / 11 * np.array([2, 3, 3]) / np.array([45, 360, 120]) ** 2)
     assert found.values == pytest.approx(enumerated(A))
@@ -42,10 +42,11 @@ def test_densities_and_jackknife_of_a_resample_match_enumeration(seed):
     assert found.unit == pytest.approx(1 / np.array([55, 495, 165]))
 
 
-def test_dealing_keeps_the_sizes_and_copies_nodes_evenly():
-    hands = deal(30, (30, 45), np.random.default_rng(1))
-    assert list(map(len, hands)) == [30, 45]
-    assert set(np.bincount(np.concatenate(hands))) == {2, 3}
+def test_decks_copy_nodes_evenly_and_favour_none():
+    decks = shuffled_decks(30, 75, 400, np.random.default_rng(1))
+    copies = np.array([np.bincount(deck) for deck in decks])
+    assert decks.shape == (400, 75) and set(copies.flat) == {2, 3}
+    assert copies.mean(axis=0) == pytest.approx(2.5, abs=0.1)
 
 
 @pytest.mark.parametrize("k", [1, 2, 3, 5])

@@ -104,7 +104,7 @@ def _simulate(first: BlockFit, second: BlockFit, rng: np.random.Generator) -> Pa
     )
     sizes, values = pooled.sizes, pooled.values
     one, two = (rng.choice(len(sizes), len(fit.membership), p=sizes) for fit in (first, second))
-    return toss_edges(values[:, one][one], rng), toss_edges(values[:, two][two], rng)
+    return toss_edges(values.take(one, 1), one, rng), toss_edges(values.take(two, 1), two, rng)
 
 
 def _account(first: BlockFit, second: BlockFit) -> Account:

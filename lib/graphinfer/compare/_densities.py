@@ -4,9 +4,9 @@ A resample of nodes is held as the number of copies of each node, and counted on
 graph. So no resampled graph is built, and many resamples share one pass over the triangles.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ import pandas as pd
 from graphinfer._compiled import kernel
 from graphinfer._graphs import Adjacency, adjacency
 from graphinfer.compare._inputs import NAMES, dense
-from graphinfer.compare._parts import Account, Pair, Parts, deal, pick_source, resample_nodes
+from graphinfer.compare._parts import Account, Parts, pick_sources, resample_nodes, shuffled_decks
 
 SHAPES = ("edge", "two-star", "triangle")
 POWERS = np.array([1, 1 / 2, 1 / 3])
@@ -22,11 +22,17 @@ MAX_PATHS = 2_000_000_000
 
 
 class Densities(NamedTuple):
-    """Estimated densities, their jackknife covariance, and the density of a single copy."""
+    """Estimated densities, their jackknife covariance, and the density of a single copy.
+
+    The estimates from several resamples are stacked along a first axis.
+    """
 
     values: np.ndarray
     covariance: np.ndarray
     unit: np.ndarray
+
+    def at(self, rows: int | slice) -> "Densities":
+        return Densities(self.values[rows], self.covariance[rows], self.unit[rows])
 
 
 class Counter:
@@ -48,11 +54,23 @@ class Counter:
                 f"the limit is {MAX_PATHS:,}. Compare subgraphs on random samples of the nodes."
             )
 
-    def densities(self, copies: np.ndarray | None = None) -> list[Densities]:
-        """Estimate from each column of ``copies``, or from the graph itself."""
-        copies = np.ones((self.n, 1)) if copies is None else copies
-        found = _jackknife(_memberships(self.indptr, self.indices, copies), copies)
-        return list(map(Densities, *found))
+    def densities(self) -> Densities:
+        """Estimate from the graph itself."""
+        return self.resampled(np.ones((self.n, 1))).at(0)
+
+    def resampled(self, copies: np.ndarray) -> Densities:
+        """Estimate from each column of ``copies``."""
+        return Densities(*_jackknife(_memberships(self.indptr, self.indices, copies), copies))
+
+
+@kernel
+def _deal(decks: np.ndarray, n: int, cut: int) -> np.ndarray:
+    """Cut each deck into two hands, and count each hand's copies of each node in a column."""
+    copies = np.zeros((n, 2 * len(decks)))
+    for b in range(len(decks)):
+        for at in range(decks.shape[1]):
+            copies[decks[b, at], 2 * b + (at >= cut)] += 1
+    return copies
 
 
 @kernel
@@ -148,28 +166,36 @@ def _roots(estimate: Densities, beyond_density: bool) -> tuple[np.ndarray, np.nd
     """
     padded = estimate.values + estimate.unit
     roots = padded**POWERS
-    slopes = np.diag(POWERS * roots / padded)
+    slopes = (POWERS * roots / padded)[..., None] * np.eye(3)
     if beyond_density:
-        edge, roots = roots[0], roots[1:] / roots[0]
-        slopes = (slopes[1:] - np.outer(roots, slopes[0])) / edge
-    return roots, slopes @ estimate.covariance @ slopes.T
+        edge = roots[..., :1]
+        roots = roots[..., 1:] / edge
+        slopes = (slopes[..., 1:, :] - roots[..., None] * slopes[..., :1, :]) / edge[..., None]
+    return roots, slopes @ estimate.covariance @ slopes.swapaxes(-1, -2)
 
 
-def wald(first: Densities, second: Densities, beyond_density: bool = False) -> float:
-    """Return the squared difference of two estimates, in units of its covariance."""
+def wald(first: Densities, second: Densities, beyond_density: bool) -> np.ndarray:
+    """Return the squared difference of two estimates, or stacks, in units of its covariance."""
     (one, spread), (two, other) = _roots(first, beyond_density), _roots(second, beyond_density)
-    return float((one - two) @ np.linalg.solve(spread + other, one - two))
+    gap = (one - two)[..., None]
+    return (gap * np.linalg.solve(spread + other, gap)).sum(axis=(-2, -1))
 
 
-def _resampled(counters: list[Counter], size: int, rng: np.random.Generator) -> Iterator[Pair]:
+def _pair_by_pair(distance: Callable[..., float], first: Densities, second: Densities) -> list:
+    return [float(distance(first.at(i), second.at(i))) for i in range(len(first.values))]
+
+
+def _resampled(
+    counters: list[Counter], distances: Callable[..., Any], size: int, rng: np.random.Generator
+) -> np.ndarray:
     sizes = counters[0].n, counters[1].n
-    sources = [pick_source(sizes, rng) for _ in range(size)]
-    drawn = []
+    sources, null = pick_sources(sizes, size, rng), np.empty(size)
     for source, counter in enumerate(counters):
-        hands = [hand for _ in range(sources.count(source)) for hand in deal(counter.n, sizes, rng)]
-        copies = np.array([np.bincount(hand, minlength=counter.n) for hand in hands])
-        drawn.append(iter(counter.densities(copies.T.astype(float, order="C")) if hands else []))
-    return ((next(drawn[source]), next(drawn[source])) for source in sources)
+        if count := np.count_nonzero(sources == source):
+            decks = shuffled_decks(counter.n, sum(sizes), count, rng)
+            hands = counter.resampled(_deal(decks, counter.n, sizes[0]))
+            null[sources == source] = distances(hands.at(np.s_[::2]), hands.at(np.s_[1::2]))
+    return null
 
 
 def _account(first: Densities, second: Densities, beyond_density: bool) -> Account:
@@ -193,20 +219,23 @@ def _account(first: Densities, second: Densities, beyond_density: bool) -> Accou
     return Account(float(np.abs(relative).max()), name, table, (first, second))
 
 
-def parts(graphs: tuple[Adjacency, Adjacency], *, beyond_density: bool) -> Parts:
-    """Set up the default test."""
+def parts(
+    graphs: tuple[Adjacency, Adjacency], *, beyond_density: bool, own: Callable[..., float] | None
+) -> Parts:
+    """Set up the default test, with the user's ``own`` distance if there is one."""
     for graph, name in zip(graphs, NAMES, strict=True):
         if beyond_density and not len(graph.indices):
             raise ValueError(f"{name} has no edges, so it has no structure beyond its density.")
     counters = [Counter(graph) for graph in graphs]
-    observed = counters[0].densities()[0], counters[1].densities()[0]
+    observed = counters[0].densities(), counters[1].densities()
+    distance: Callable[..., Any] = partial(wald, beyond_density=beyond_density)
     return Parts(
         method="Wald distance between subgraph densities, calibrated by resampling nodes",
         observed=observed,
-        estimate=lambda matrix: Counter(adjacency(matrix)).densities()[0],
-        distance=partial(wald, beyond_density=beyond_density),
+        estimate=lambda matrix: Counter(adjacency(matrix)).densities(),
+        distance=distance,
         simulate=lambda rng: resample_nodes((dense(graphs[0]), dense(graphs[1])), rng),
         account=partial(_account, *observed, beyond_density),
-        shortcut=partial(_resampled, counters),
+        shortcut=partial(_resampled, counters, partial(_pair_by_pair, own) if own else distance),
         batch=int(np.clip(2_000_000 // max(graph.n for graph in graphs), 2, 32)),
     )

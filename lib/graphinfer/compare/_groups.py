@@ -168,7 +168,7 @@ def _by_pairs(graphs: list[Adjacency], names: list[str], size: int) -> tuple[Any
 
 
 def _by_shapes(graphs: list[Adjacency], size: int) -> tuple[Any, Any, Any]:
-    values = np.array([Counter(graph).densities()[0].values for graph in graphs])
+    values = np.array([Counter(graph).densities().values for graph in graphs])
     spread = values.std(axis=0)
     spread[spread <= 1e-12 * values.max(axis=0)] = np.inf
     squared = sum((column[:, None] - column) ** 2 for column in (values / spread).T)

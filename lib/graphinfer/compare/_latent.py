@@ -94,7 +94,7 @@ class Space:
             moved = self.plane.jitter(z / self.scale, self.bandwidth, rng)
             radii = np.sort(np.abs(z))[np.argsort(np.argsort(np.abs(moved)))]
             z = radii * np.exp(1j * np.angle(moved))
-            pair.append(toss_edges(self.probabilities(z), rng))
+            pair.append(toss_edges(self.probabilities(z), np.arange(n), rng))
         return pair[0], pair[1]
 
     def account(self, first: Embedding, second: Embedding, labels: list[Hashable]) -> Account:

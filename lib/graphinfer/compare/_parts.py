@@ -1,6 +1,6 @@
 """The parts of a pooled-estimate test, and the simulators that several models share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -27,8 +27,8 @@ class Account(NamedTuple):
 class Parts:
     """A model, set up for one pair of graphs.
 
-    Graphs pass between the parts as dense byte matrices. ``shortcut``, where there is one, yields
-    the estimates of several simulated pairs without building their graphs.
+    Graphs pass between the parts as dense byte matrices. ``shortcut(size, rng)``, where there is
+    one, returns the distances of several simulated pairs without building their graphs.
     """
 
     method: str
@@ -37,48 +37,63 @@ class Parts:
     distance: Callable[[Any, Any], float]
     simulate: Simulator
     account: Callable[[], Account]
-    shortcut: Callable[[int, np.random.Generator], Iterable[Pair]] | None = None
+    shortcut: Callable[[int, np.random.Generator], np.ndarray] | None = None
     batch: int = 1
 
 
-def pick_source(sizes: tuple[int, int], rng: np.random.Generator) -> int:
-    """Choose graph 0 or 1, with chances in proportion to their numbers of nodes."""
-    return int(rng.random() * sum(sizes) >= sizes[0])
+def pick_sources(sizes: tuple[int, int], count: int, rng: np.random.Generator) -> np.ndarray:
+    """Choose graph 0 or 1, ``count`` times, with chances in proportion to their sizes."""
+    return (rng.random(count) * sum(sizes) >= sizes[0]).astype(int)
 
 
-def deal(n: int, sizes: tuple[int, int], rng: np.random.Generator) -> list[np.ndarray]:
-    """Copy n nodes as evenly as will fill both graphs, shuffle the copies, and deal them out.
+def shuffled_decks(n: int, length: int, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Return ``count`` rows, each of ``length`` copies of n nodes, as even as can be and shuffled.
 
     Drawing with replacement would repeat nodes more often. That exaggerates the noise from single
     edges, and costs power.
     """
-    whole, rest = divmod(sum(sizes), n)
-    deck = np.append(np.tile(np.arange(n), whole), rng.choice(n, rest, replace=False))
-    rng.shuffle(deck)
-    return [deck[: sizes[0]], deck[sizes[0] :]]
+    whole, rest = divmod(length, n)
+    decks = np.empty((count, whole + bool(rest), n), np.int64)
+    decks[:] = np.arange(n)
+    if rest:
+        rng.permuted(decks[:, -1], axis=1, out=decks[:, -1])
+    return rng.permuted(decks.reshape(count, -1)[:, :length], axis=1)
 
 
 def resample_nodes(matrices: Pair, rng: np.random.Generator) -> Pair:
-    """Draw both graphs from the nodes of one observed graph, which keep their ties."""
+    """Deal both graphs from the nodes of one observed graph, which keep their ties."""
     sizes = len(matrices[0]), len(matrices[1])
-    source = matrices[pick_source(sizes, rng)]
-    first, second = deal(len(source), sizes, rng)
-    return source[first].take(first, axis=1), source[second].take(second, axis=1)
-
-
-def toss_edges(probabilities: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Draw a graph whose pairs are tied independently, with the given chances."""
-    n = len(probabilities)
-    return _toss(probabilities, rng.random(n * (n - 1) // 2))
+    source = matrices[pick_sources(sizes, 1, rng)[0]]
+    deck = shuffled_decks(len(source), sum(sizes), 1, rng)[0]
+    return _induced(source, deck[: sizes[0]]), _induced(source, deck[sizes[0] :])
 
 
 @kernel
-def _toss(probabilities: np.ndarray, uniform: np.ndarray) -> np.ndarray:
-    n = len(probabilities)
+def _induced(matrix: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    n = len(nodes)
+    part = np.empty((n, n), np.uint8)
+    for i in range(n):
+        row = matrix[nodes[i]]
+        for j in range(n):
+            part[i, j] = row[np.uint64(nodes[j])]
+    return part
+
+
+def toss_edges(chances: np.ndarray, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Draw a graph that ties i and j independently, with the chance ``chances[rows[i], j]``."""
+    n = len(rows)
+    return _toss(chances, rows, rng.random(n * (n - 1) // 2))
+
+
+@kernel
+def _toss(chances: np.ndarray, rows: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+    n = len(rows)
     matrix = np.zeros((n, n), np.uint8)
-    at = 0
+    for i in range(n):
+        chance, coin = chances[rows[i]], uniform[i * (i - 1) // 2 :]
+        for j in range(i):
+            matrix[i, j] = coin[j] < chance[j]
     for i in range(n):
         for j in range(i):
-            matrix[i, j] = matrix[j, i] = uniform[at + j] < probabilities[i, j]
-        at += i
+            matrix[j, i] = matrix[i, j]
     return matrix

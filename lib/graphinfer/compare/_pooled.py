@@ -18,7 +18,7 @@ from graphinfer.compare._result import Comparison
 
 #: For each model: its module, its distances (the default first), and the options that it takes.
 MODELS = {
-    "densities": ("_densities", ("wald",), ("beyond_density",)),
+    "densities": ("_densities", ("wald",), ("beyond_density", "own")),
     "blocks": ("_blocks", ("likelihood_ratio", "precision"), ("distance", "n_blocks", "check_fit")),
     "graphon": (
         "_graphons",
@@ -134,6 +134,7 @@ def two_sample(
     options = {
         "model": model,
         "distance": choice(f"distance, for model={model!r},", named, distances),
+        "own": distance if callable(distance) else None,
         "beyond_density": beyond_density,
         "n_blocks": n_blocks,
         "check_fit": check_fit,
@@ -192,7 +193,7 @@ def two_sample(
 
 def _distances(parts: Parts, size: int, rng: np.random.Generator) -> list[float]:
     if parts.shortcut is not None:
-        return [float(parts.distance(*pair)) for pair in parts.shortcut(size, rng)]
+        return parts.shortcut(size, rng).tolist()
     return [float(parts.distance(*map(parts.estimate, parts.simulate(rng)))) for _ in range(size)]
 
 
