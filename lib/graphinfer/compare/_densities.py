@@ -14,7 +14,7 @@ import pandas as pd
 from graphinfer._compiled import kernel
 from graphinfer._graphs import Adjacency, adjacency
 from graphinfer.compare._inputs import NAMES, dense
-from graphinfer.compare._parts import Account, Parts, pick_sources, resample_nodes, shuffled_decks
+from graphinfer.compare._parts import Account, Parts, resample_nodes, shuffled_decks
 
 SHAPES = ("edge", "two-star", "triangle")
 POWERS = np.array([1, 1 / 2, 1 / 3])
@@ -185,17 +185,43 @@ def _pair_by_pair(distance: Callable[..., float], first: Densities, second: Dens
     return [float(distance(first.at(i), second.at(i))) for i in range(len(first.values))]
 
 
+def _chance_of_first(observed: tuple[Densities, Densities], sizes: tuple[int, int]) -> float:
+    """Weigh each graph, as a source of resamples, by its nodes and by how much they vary.
+
+    A rare hub often falls in one graph only. Resamples of the other cannot show what that does,
+    and with equal weights the test rejects a true null hypothesis too often.
+    """
+    one, two = (
+        n * np.sqrt(np.linalg.det(n * _roots(estimate, False)[1]))
+        for estimate, n in zip(observed, sizes, strict=True)
+    )
+    return float(one / (one + two))
+
+
 def _resampled(
-    counters: list[Counter], distances: Callable[..., Any], size: int, rng: np.random.Generator
+    counters: list[Counter],
+    chance: float | None,
+    distances: Callable[..., Any],
+    size: int,
+    rng: np.random.Generator,
 ) -> np.ndarray:
+    """Deal each pair from the first graph with the given chance, and else from the second.
+
+    With no chance, deal a pair from each and keep the larger distance. That is for graphs that
+    may differ in density under the null hypothesis, so that neither can stand for the other.
+    """
     sizes = counters[0].n, counters[1].n
-    sources, null = pick_sources(sizes, size, rng), np.empty(size)
-    for source, counter in enumerate(counters):
-        if count := np.count_nonzero(sources == source):
-            decks = shuffled_decks(counter.n, sum(sizes), count, rng)
+    used = np.ones((2, size), bool)
+    if chance is not None:
+        used[0] = rng.random(size) < chance
+        used[1] = ~used[0]
+    null = np.full((2, size), -np.inf)
+    for counter, wanted, found in zip(counters, used, null, strict=True):
+        if wanted.any():
+            decks = shuffled_decks(counter.n, sum(sizes), wanted.sum(), rng)
             hands = counter.resampled(_deal(decks, counter.n, sizes[0]))
-            null[sources == source] = distances(hands.at(np.s_[::2]), hands.at(np.s_[1::2]))
-    return null
+            found[wanted] = distances(hands.at(np.s_[::2]), hands.at(np.s_[1::2]))
+    return null.max(axis=0)
 
 
 def _account(first: Densities, second: Densities, beyond_density: bool) -> Account:
@@ -229,6 +255,7 @@ def parts(
     counters = [Counter(graph) for graph in graphs]
     observed = counters[0].densities(), counters[1].densities()
     distance: Callable[..., Any] = partial(wald, beyond_density=beyond_density)
+    chance = None if beyond_density else _chance_of_first(observed, (graphs[0].n, graphs[1].n))
     return Parts(
         method="Wald distance between subgraph densities, calibrated by resampling nodes",
         observed=observed,
@@ -236,6 +263,8 @@ def parts(
         distance=distance,
         simulate=lambda rng: resample_nodes((dense(graphs[0]), dense(graphs[1])), rng),
         account=partial(_account, *observed, beyond_density),
-        shortcut=partial(_resampled, counters, partial(_pair_by_pair, own) if own else distance),
+        shortcut=partial(
+            _resampled, counters, chance, partial(_pair_by_pair, own) if own else distance
+        ),
         batch=int(np.clip(2_000_000 // max(graph.n for graph in graphs), 2, 32)),
     )

@@ -41,11 +41,6 @@ class Parts:
     batch: int = 1
 
 
-def pick_sources(sizes: tuple[int, int], count: int, rng: np.random.Generator) -> np.ndarray:
-    """Choose graph 0 or 1, ``count`` times, with chances in proportion to their sizes."""
-    return (rng.random(count) * sum(sizes) >= sizes[0]).astype(int)
-
-
 def shuffled_decks(n: int, length: int, count: int, rng: np.random.Generator) -> np.ndarray:
     """Return ``count`` rows, each of ``length`` copies of n nodes, as even as can be and shuffled.
 
@@ -61,9 +56,12 @@ def shuffled_decks(n: int, length: int, count: int, rng: np.random.Generator) ->
 
 
 def resample_nodes(matrices: Pair, rng: np.random.Generator) -> Pair:
-    """Deal both graphs from the nodes of one observed graph, which keep their ties."""
+    """Deal both graphs from the nodes of one observed graph, which keep their ties.
+
+    That graph is chosen with chances in proportion to the numbers of nodes.
+    """
     sizes = len(matrices[0]), len(matrices[1])
-    source = matrices[pick_sources(sizes, 1, rng)[0]]
+    source = matrices[int(rng.random() * sum(sizes) >= sizes[0])]
     deck = shuffled_decks(len(source), sum(sizes), 1, rng)[0]
     return _induced(source, deck[: sizes[0]]), _induced(source, deck[sizes[0] :])
 

@@ -86,8 +86,7 @@ def two_sample(
     beyond_density : bool
         Let one source's tie probabilities be a constant multiple of the other's, and compare only
         their pattern. Use it when graphs of different sizes have similar mean degrees. For the
-        default model. With hubs or unequal sizes it rejects a true null slightly too often; the
-        benchmarks give the rates.
+        default model. Each resample is then dealt from both graphs, and keeps the larger distance.
     n_blocks : int, optional
         For block models and graphons, from 1 to 10. By default blocks are chosen by the
         Bayesian information criterion, and a histogram has about the cube root of n bins.
