@@ -10,6 +10,7 @@ faux.mesa.high and faux.magnolia.high.
 Maximum likelihood is timed at equal accuracy: ergmx runs with its defaults, on one chain and
 without the log-likelihood, and ours must then reach the mean effective size of its final samples.
 Times are means over seeds, and the two tools' estimates must agree within 0.3 standard errors.
+Pseudolikelihood is the least of 20 runs of each tool, whose estimates must agree to 1e-5.
 """
 
 import json
@@ -71,10 +72,10 @@ def sampling(
 
 
 def fitting(job: str, graph: nx.Graph, formula: str, seeds: int) -> Iterator[Row]:
-    runs = peer(graph, formula, [{"estimate": "MPLE"}] * 3)
+    runs = peer(graph, formula, [{"estimate": "MPLE"}] * 20)
     assert np.allclose(gi.ergm.fit(graph, formula, method="mple").coef, runs[0]["coef"], atol=1e-5)
-    ours = seconds(lambda: gi.ergm.fit(graph, formula, method="mple"))
-    yield Row(f"MPLE, {job}", ours, "s", "ergmx", min(run["seconds"] for run in runs))
+    ours = seconds(lambda: gi.ergm.fit(graph, formula, method="mple").coef, 20)
+    yield Row(f"MPLE, {job}", ours, "s", "ergmx", min(run["seconds"] for run in runs), 2)
 
     runs = peer(graph, formula, [{"seed": seed, "n_chains": 1} for seed in range(seeds)])
     ess = max(round(np.mean([effective(run["draws"]) for run in runs])), 100)

@@ -47,6 +47,19 @@ def test_independent_dyads_have_a_closed_form():
     assert "weights" not in str(ergm.fit(nx.Graph(KARATE.edges), "edges"))
 
 
+@pytest.mark.parametrize("n_dyads", [None, 5000])
+def test_close_knit_households_in_a_sparse_graph(n_dyads):
+    """The first Newton step lands on a plateau, and a sample would miss the few untied pairs."""
+    graph = nx.caveman_graph(500, 4)
+    nx.set_node_attributes(graph, {v: f"house {v // 4}" for v in graph}, "home")
+    graph.remove_edges_from((v, v + 1) for v in range(0, 40, 4))
+    graph.add_edges_from((v, v + 4) for v in range(1996))
+    fit = ergm.fit(graph, "edges + nodematch('home')", n_dyads=n_dyads, rng=1)
+    across = np.log(1996 / (comb(2000, 2) - 3000 - 1996))
+    np.testing.assert_allclose(fit.coef, [across, np.log(2990 / 10) - across])
+    assert ("sampled" in str(fit)) == bool(n_dyads)
+
+
 def test_units_of_an_attribute_do_not_matter():
     graph = KARATE.copy()
     fits = []
@@ -159,6 +172,14 @@ def test_noisy_counts_keep_the_density_and_a_single_phase():
     np.testing.assert_allclose(ergm.graph_limit(noisy, 200, se=np.diag(noisy)).coef, fit.coef)
 
 
+def test_a_covariance_table_is_read_by_its_labels():
+    counts = ergm.statistics(dense((-0.5, 0.1, 0.5), 100), MARKOV)
+    cov = pd.DataFrame(np.diag(counts) + 50, counts.index, counts.index)
+    fit = ergm.graph_limit(counts, 100, se=cov.to_numpy())
+    shuffled = ergm.graph_limit(counts, 100, se=cov.iloc[::-1, [1, 2, 0]])
+    pd.testing.assert_frame_equal(shuffled.summary(), fit.summary())
+
+
 @pytest.mark.parametrize(
     ("graph", "message"),
     [
@@ -202,6 +223,7 @@ def test_printed_form_maximises_the_printed_objective_and_follows_its_box():
         (lambda: ergm.graph_limit([2000, 0, 0], 100), "single phase"),
         (lambda: ergm.graph_limit([2000, 8e4, 1e4], 100, se=[1, -1, 1]), "se must"),
         (lambda: ergm.graph_limit([2000, 8e4, 1e4], 100, se=-np.eye(3)), "covariance"),
+        (lambda: ergm.graph_limit([2000, 8e4, 1e4], 100, se=np.tri(3)), "covariance"),
         (lambda: ergm.to_natural([1], 10, formula="isolates"), "density parameters"),
         (lambda: plots.ergm.trace(ergm.fit(KARATE, "edges")), "no trace"),
     ],
@@ -212,15 +234,15 @@ def test_bad_arguments(call, message):
 
 
 def test_goodness_of_fit_counts_the_observed_features():
-    graph = nx.disjoint_union(KARATE, nx.empty_graph(2))
+    graph = nx.disjoint_union_all([KARATE, nx.path_graph(70), nx.empty_graph(2)])
     found = ergm.goodness_of_fit(graph, ergm.fit(graph, "edges"), n_samples=39, rng=1)
     seen = found.table["observed"]
     lengths = [d for _, row in nx.shortest_path_length(graph) for d in row.values()]
     partners = [len(set(graph[u]) & set(graph[v])) for u, v in graph.edges]
     assert seen["degree"].tolist()[:18] == nx.degree_histogram(graph)
     assert seen["shared partners"].tolist()[:11] == np.bincount(partners).tolist()
-    assert seen["distance"].tolist()[:5] == (np.bincount(lengths)[1:] / 2).tolist()
-    assert seen["distance", "no path"] == 2 * 34 + 1
+    assert seen["distance"].tolist()[:69] == (np.bincount(lengths)[1:] / 2).tolist()
+    assert seen["distance", "no path"] == comb(106, 2) - comb(34, 2) - comb(70, 2)
     assert seen["graphlets", "G8"] == graphlets.count(graph, 4)["G8"]
     assert found.pvalues["degree"] == found.pvalues["shared partners"] == 1 / 40
     ax = plots.ergm.goodness_of_fit(found, "degree")

@@ -2,6 +2,7 @@ from itertools import combinations
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 from graphinfer import ergm, graphons
@@ -65,10 +66,10 @@ def test_changes_are_differences_of_statistics(layout, monkeypatch):
         on.add_edge(*pair)
         off.remove_edges_from([pair])
         expected.append(ergm.statistics(on, EVERY) - ergm.statistics(off, EVERY))
-    observed = model.measure(model.ties)
+    observed = model.observed
     if layout == "lists":
         monkeypatch.setattr(_model, "MAX_BIT_NODES", 0)
-        np.testing.assert_allclose(model.measure(model.ties), observed)
+        np.testing.assert_allclose(ergm.statistics(graph, EVERY), observed)
     g = _model.network(70, model.ties, layout != "bits")
     found, tied = np.empty((len(model.names), len(dyads))), np.empty(len(dyads))
     for unit, out in zip(np.eye(len(found)), found, strict=True):
@@ -143,8 +144,10 @@ def test_bad_formulas(formula, message, capsys):
 def test_bad_graphs():
     graph = people(6, 0.5, 0)
     del graph.nodes[4]["x"]
+    nx.set_node_attributes(graph, {1: pd.NA, 2: "", 3: np.nan}, "g")
     for bad, formula, message in [
         (graph, "nodecov('x')", "missing for the nodes 4"),
+        (graph, "nodematch('g')", "missing for the nodes 1, 2, 3"),
         (nx.to_numpy_array(graph), "nodecov('x')", "nodes have none"),
         (nx.DiGraph(graph), "edges", "directed"),
         (nx.empty_graph(1), "edges", "number of nodes"),

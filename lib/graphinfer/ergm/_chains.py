@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from graphinfer._resampling import progress, spread
 from graphinfer.ergm import _kernels as kernels
@@ -20,7 +21,7 @@ _PIECE = 1e8
 class Draws:
     rows: np.ndarray  # by chain, sample and statistic
     ties: np.ndarray  # their number, by chain and sample
-    graphs: list[list[np.ndarray]]  # by chain, if they were kept
+    graphs: list[list[sparse.csr_array]]  # by chain, if they were kept
 
 
 def _proposal(model: Model, coef: np.ndarray, sampler: str) -> kernels.Proposal:
@@ -29,7 +30,7 @@ def _proposal(model: Model, coef: np.ndarray, sampler: str) -> kernels.Proposal:
     codes = np.zeros(model.n)
     pull = np.where(model.family == kernels.MATCH, coef, 0)
     if sampler == "tnt":
-        closes = np.isin(model.family, (kernels.TRIANGLE, kernels.TIE_PARTNERS)) & (coef > 0)
+        closes = model.of(*kernels.OF_TRIANGLES) & (coef > 0)
         tie, path = (0.3, 0.3) if closes.any() else (0.5, 0.0)
     if sampler == "tnt" and pull.max() > 0:
         codes = np.nan_to_num(model.table[pull.argmax()], nan=-1)
@@ -45,12 +46,12 @@ def _proposal(model: Model, coef: np.ndarray, sampler: str) -> kernels.Proposal:
 def _advance(
     model: Model, coef: np.ndarray, sampler: str, size: int, thin: int, ceiling: float, keep: bool,
     ties: np.ndarray, seed: int,
-) -> tuple[np.ndarray | None, np.ndarray, list[np.ndarray]]:  # fmt: skip
+) -> tuple[np.ndarray | None, np.ndarray, list[sparse.csr_array]]:  # fmt: skip
     """Return one chain's rows (None if it passed ``ceiling`` ties), its end and its graphs."""
     family = np.append(model.family, kernels.DEGREE)  # A last column counts the ties.
     table = np.vstack([model.table, np.arange(model.n) / 2])
     rows, step = np.empty((size, len(family))), 0
-    graphs: list[np.ndarray] = []
+    graphs: list[sparse.csr_array] = []
     weights, proposal = model.weights(coef), _proposal(model, coef, sampler)
     g = network(model.n, ties, listed=sampler == "tnt")
     thin = thin // model.dyads if sampler == "gibbs" else thin
@@ -65,7 +66,7 @@ def _advance(
             if step < stop * thin:
                 g = network(model.n, ties_of(g), listed=True)
         if keep:
-            graphs.append(ties_of(g))
+            graphs.append(model.matrix(ties_of(g)))
     return rows if rows[:, -1].max() <= ceiling else None, ties_of(g), graphs
 
 
@@ -117,22 +118,24 @@ class Chains:
     ) -> Draws | None:
         """Draw ``size`` samples a chain, or return None as soon as one passes ``ceiling`` ties."""
         thin, done, pieces = self.whole(thin), 0, []
-        graphs: list[list[np.ndarray]] = [[] for _ in self.states]
+        graphs: list[list[sparse.csr_array]] = [[] for _ in self.states]
         if (effort := size * thin * len(self.states) * self.cost(coef)) > MAX_WORK:
             raise ValueError(
                 f"Simulating this model would take about {effort / 3.6e11:,.0f} hours, past the "
                 "limit of 3. Ask for fewer samples or a smaller graph, or fit with method='mple'."
             )
+        # These changes take longer as the degrees grow, so a filling graph outruns the prediction.
+        costly = coef[self.model.of(kernels.TIE_PARTNERS, kernels.DYAD_PARTNERS)].any()
         with progress(size, "sampling") as bar:
             while done < size:
                 each = thin * self.cost(coef)
                 count = int(min(size - done, max(_PIECE // each, 1)))
-                if self.model.n > 100 and self.sampler == "gibbs" and self.model.costly(coef):
-                    count = min(count, max(done, 2))  # A filling graph soon outruns the prediction.
+                if self.model.n > 100 and self.sampler == "gibbs" and costly:
+                    count = min(count, max(done, 2))
                 seeds = self.rng.integers(2**63, size=len(self.states)).tolist()
                 shared = (self.model, coef, self.sampler, count, thin, ceiling, keep)
                 jobs = [(*shared, *own) for own in zip(self.states, seeds, strict=True)]
-                workers = self.workers if count * each > 1e6 else 1  # Threads take 10 ms to start.
+                workers = self.workers if count * each > 5e4 else 1  # Threads cost 0.5 ms.
                 rows, states, kept = zip(*spread(_advance, jobs, workers=workers), strict=True)
                 self.states = list(states)
                 self.work += count * each * len(jobs)

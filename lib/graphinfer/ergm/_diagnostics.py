@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import entr, gammaln, xlog1py, xlogy
+from scipy.special import entr
 
+from graphinfer._compiled import kernel
 from graphinfer.ergm import _kernels as kernels
 from graphinfer.ergm._model import Model
 
@@ -35,32 +36,39 @@ def mixing(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return len(halves) * size / np.where(constant, 1, time), np.where(constant, 1, rhat)
 
 
-def _binomial_mean(table: np.ndarray, trials: int, p: np.ndarray) -> np.ndarray:
-    k = np.arange(trials + 1)
-    ways = gammaln(trials + 1) - gammaln(k + 1) - gammaln(trials - k + 1)
-    parts = np.array_split(p[:, None], 1 + min(trials // 10_000, len(p) - 1))
-    chances = (np.exp(ways + xlogy(k, q) + xlog1py(trials - k, -q)) for q in parts)
-    return np.concatenate([(chance * table[k]).sum(axis=1) for chance in chances])
+@kernel
+def _binomial_mean(table: np.ndarray, trials: int, p: np.ndarray, out: np.ndarray) -> None:
+    """Average a table over each binomial distribution, outwards from the mode while it matters."""
+    for at in range(len(p)):
+        mode, odds = int(p[at] * trials), p[at] / (1 - p[at])
+        mass, total = 1.0, table[mode]
+        for way in (1, -1):
+            k, chance = mode, 1.0
+            while 0 <= k + way <= trials and chance > 1e-30:
+                chance *= odds * (trials - k) / (k + 1) if way > 0 else k / (trials - k + 1) / odds
+                k += way
+                mass, total = mass + chance, total + chance * table[k]
+        out[at] = total / mass
 
 
 def erdos_renyi_means(model: Model, p: np.ndarray) -> np.ndarray:
     """Return the mean of each statistic (columns) when ties are independent with chance p."""
-    n, means = model.n, []
-    for family, f in zip(model.family, model.table, strict=True):
+    n, means = model.n, np.empty((len(model.names), len(p)))
+    for family, f, mean in zip(model.family.tolist(), model.table, means, strict=True):
         if family == kernels.DEGREE:
-            mean = n * _binomial_mean(f, n - 1, p)
+            _binomial_mean(n * f, n - 1, p, mean)
         elif family == kernels.NODE:
-            mean = p * (n - 1) * f.sum()
+            mean[:] = p * (n - 1) * f.sum()
         elif family == kernels.MATCH:
-            sizes = np.unique(f[~np.isnan(f)], return_counts=True)[1]
-            mean = p * (sizes * (sizes - 1) / 2).sum()
+            sizes = np.bincount(f[f >= 0].astype(int))
+            mean[:] = p * (sizes @ (sizes - 1) / 2)
         elif family == kernels.GAP:
-            mean = p * (np.sort(f) * np.arange(1 - n, n, 2)).sum()
+            mean[:] = p * (np.sort(f) * np.arange(1 - n, n, 2)).sum()
         else:
-            share = {kernels.DYAD_PARTNERS: 1, kernels.TIE_PARTNERS: p, kernels.TRIANGLE: p / 3}
-            mean = share[family] * model.dyads * _binomial_mean(f, n - 2, p**2)
-        means.append(mean)
-    return np.column_stack(means)
+            _binomial_mean(model.dyads * f, n - 2, p * p, mean)
+            if family != kernels.DYAD_PARTNERS:
+                mean *= p / 3 if family == kernels.TRIANGLE else p
+    return means.T
 
 
 def _entropy(model: Model, p: Any) -> Any:
@@ -83,15 +91,15 @@ def rival_density(
     return float(_RIVALS[lower.argmax()]) if lower.max() > upper else None
 
 
-def overshoot(
-    model: Model, coef: np.ndarray, cov: np.ndarray, observed: np.ndarray
-) -> tuple[float, float]:
+def overshoot(model: Model, coef: np.ndarray, cov: np.ndarray) -> tuple[float, float]:
     """Return by how many standard errors an estimate lies inside another phase, and its density.
 
     These are the bounds of `rival_density`, with the observed graph as the sample.
     """
-    gaps = erdos_renyi_means(model, _RIVALS) - observed
+    gaps = erdos_renyi_means(model, _RIVALS) - model.observed
     own = _entropy(model, len(model.ties) / model.dyads)
     excess = gaps @ coef + _entropy(model, _RIVALS) - own - _SLACK
-    errors = np.maximum(excess, 0) / np.sqrt((gaps @ cov * gaps).sum(axis=1).clip(1e-300))
+    if excess.max() <= 0:
+        return 0.0, 0.0
+    errors = np.maximum(excess, 0) / np.sqrt(np.maximum((gaps @ cov * gaps).sum(axis=1), 1e-300))
     return float(errors.max()), float(_RIVALS[excess.argmax()])

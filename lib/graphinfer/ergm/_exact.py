@@ -7,8 +7,9 @@ from graphinfer._arguments import some
 from graphinfer._graphs import GraphLike
 from graphinfer.ergm import _kernels as kernels
 from graphinfer.ergm._model import Model, bind, network
-from graphinfer.ergm._newton import match_means, redundant, tally
+from graphinfer.ergm._newton import match_means, redundant
 from graphinfer.ergm._result import DegeneracyError, Estimate
+from graphinfer.ergm._tally import tally
 
 MAX_EXACT_NODES = 7
 
@@ -24,8 +25,8 @@ def _census(model: Model) -> tuple[np.ndarray, np.ndarray]:
     kernels.measure_all(network(model.n, dyads[:0], False), model.family, model.table, dyads, rows)
     # Sums taken in another order differ in their last bits.
     grain = 2.0 ** (np.frexp(np.abs(np.nan_to_num(model.table)).max(axis=1))[1] - 40)
-    rows, place = tally(np.round(rows / grain) * grain)
-    return rows, np.bincount(place)
+    columns, place = tally((np.round(rows / grain) * grain).T)
+    return columns.T, np.bincount(place)
 
 
 def enumerate_graphs(graph: GraphLike | int, formula: str) -> pd.DataFrame:
@@ -55,9 +56,9 @@ def enumerate_graphs(graph: GraphLike | int, formula: str) -> pd.DataFrame:
     return table.sort_values(model.names, ignore_index=True)
 
 
-def exact(model: Model, observed: np.ndarray) -> Estimate:
+def exact(model: Model) -> Estimate:
     rows, counts = _census(model)
-    if (found := match_means(rows, counts, observed)) is not None:
+    if (found := match_means(rows, counts, model.observed)) is not None:
         return Estimate(*found)
     if (same := redundant(np.atleast_2d(np.cov(rows.T)))).any():
         raise ValueError(

@@ -1,7 +1,5 @@
 """The statistics of a graph, and one entry to every method of fitting."""
 
-from dataclasses import replace
-
 import pandas as pd
 
 from graphinfer._arguments import choice, integer
@@ -9,10 +7,10 @@ from graphinfer._graphs import GraphLike
 from graphinfer._resampling import Seed, generator
 from graphinfer.ergm._design import MAX_DYADS, design
 from graphinfer.ergm._exact import exact
-from graphinfer.ergm._limit import graph_limit
+from graphinfer.ergm._limit import from_counts
 from graphinfer.ergm._mcmle import mcmle
 from graphinfer.ergm._model import bind
-from graphinfer.ergm._mple import check_estimable, mple
+from graphinfer.ergm._mple import check_ranges, mple
 from graphinfer.ergm._result import Fit
 
 
@@ -65,7 +63,7 @@ def statistics(graph: GraphLike, formula: str) -> pd.Series:
     {'edges': 78.0, 'kstar2': 528.0, 'nodematch.club': 67.0}
     """
     model = bind(graph, formula)
-    return pd.Series(model.measure(model.ties), model.names, name="observed")
+    return pd.Series(model.observed, model.names, name="observed")
 
 
 def fit(
@@ -98,7 +96,7 @@ def fit(
         grow to match. The default is 2.5 million or 100 for each node, up to 10 million, and less
         with many statistics. In a sparse graph every tie is used, the open triangles get a sample
         of their own, and the other dyads can usually be summed exactly, by the degrees and
-        attributes of their ends.
+        attributes of their ends. Dyads within the small categories of a ``nodematch`` are all used.
     rng : int or Generator, optional
         The seed.
     workers : int
@@ -129,22 +127,22 @@ def fit(
     {'edges': -3.23, 'nodematch.club': 2.11}
     """
     choice("method", method, ["mcmle", "mple", "exact", "graph_limit"])
-    ess, stream = integer("ess", ess, 100, 100_000), generator(rng)
+    ess = integer("ess", ess, 100, 100_000)
+    rng = rng if rng is None else generator(rng)  # Seeding from the system can wait for a need.
     n_dyads = None if n_dyads is None else integer("n_dyads", n_dyads, 100, MAX_DYADS)
     model = bind(graph, formula)
-    observed = model.measure(model.ties)
     if method == "graph_limit":
-        result = graph_limit(dict(zip(model.names, observed, strict=True)), model.n)
+        found = from_counts(model.observed, model.names, model.n)
+    elif method == "exact":
+        found = exact(model)
     else:
-        if method == "exact":
-            found = exact(model, observed)
+        rows = design(model, n_dyads, rng)
+        check_ranges(model, rows)
+        if method == "mple" or model.independent.all():
+            found = mple(model, rows)
         else:
-            rows = design(model, n_dyads, stream)
-            check_estimable(model, observed, rows)
-            if method == "mple" or model.independent.all():
-                found = mple(model, observed, rows)
-            else:
-                found = mcmle(model, observed, rows, ess, stream, workers)
-        result = found.named(model.names, observed, formula, method, model.n)
-    note = ("The graph has weights. Each positive weight was read as one tie.",) * model.weighted
-    return replace(result, formula=formula, notes=result.notes + note)
+            found = mcmle(model, rows, ess, generator(rng), workers)
+    if model.weighted:
+        note = "The graph has weights. Each positive weight was read as one tie."
+        found = found._replace(notes=(*found.notes, note))
+    return found.named(model.names, model.observed, formula, method, model.n)

@@ -1,20 +1,21 @@
 """Goodness of fit: features of the observed graph beside those of simulated ones."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from graphinfer._arguments import integer
-from graphinfer._graphs import GraphLike
+from graphinfer._compiled import kernel, popcount
+from graphinfer._graphs import GraphLike, adjacency
 from graphinfer._resampling import Seed, generator, monte_carlo_pvalue, spread
 from graphinfer.ergm._model import bind
 from graphinfer.ergm._result import Fit
 from graphinfer.ergm._simulate import simulate
 
 _SOURCES = 250
-_UNREACHABLE = "no path"
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,24 +43,63 @@ class GoodnessOfFit:
         return f"Could the fitted model have given the graph? A small p says no.\n{listed}{caution}"
 
 
-def _features(matrix: sparse.csr_array, sources: np.ndarray) -> dict[str, pd.Series]:
-    from scipy.sparse.csgraph import dijkstra
+@kernel
+def _partners(indptr: np.ndarray, indices: np.ndarray, beside: np.ndarray, out: np.ndarray) -> None:
+    """Count the ties by their shared partners, searching from the end of lower degree."""
+    for i in range(len(beside)):
+        for at in range(indptr[i], indptr[i + 1]):
+            beside[indices[at]] = i
+        for at in range(indptr[i], indptr[i + 1]):
+            j, shared = indices[at], 0
+            if 2 * (indptr[j + 1] - indptr[j]) < 2 * (indptr[i + 1] - indptr[i]) + (j < i):
+                for onward in range(indptr[j], indptr[j + 1]):
+                    shared += beside[indices[onward]] == i
+                out[shared] += 1
 
+
+@kernel
+def _distances(
+    indptr: np.ndarray, indices: np.ndarray, sources: np.ndarray, work: np.ndarray, out: np.ndarray
+) -> None:
+    """Count the nodes at each distance from up to 64 sources, searching from all at once.
+
+    Each source has one bit in a node's words, which say who has reached it and who just has.
+    """
+    seen, fresh, coming, front, ahead = work[0], work[1], work[2], work[3], work[4]
+    for at in range(len(sources)):
+        coming[sources[at]], ahead[at] = 1 << at, sources[at]
+    size, distance = len(sources), 0
+    while size:
+        for at in range(size):
+            front[at] = i = ahead[at]
+            out[distance] += popcount(coming[i])
+            seen[i], fresh[i], coming[i] = seen[i] | coming[i], coming[i], 0
+        reached = 0
+        for i in front[:size]:
+            for j in indices[indptr[i] : indptr[i + 1]]:
+                new = fresh[i] & ~seen[j]
+                ahead[reached] = j
+                reached += (new != 0) & (coming[j] == 0)
+                coming[j] |= new
+        size, distance = reached, distance + 1
+
+
+def _features(matrix: sparse.csr_array, sources: np.ndarray) -> dict[str, Any]:
     from graphinfer import graphlets
 
-    n = matrix.shape[0]
-    partners = ((matrix @ matrix) * matrix + matrix).data - 1
-    lengths = np.zeros(n + 1)
-    for chunk in np.array_split(sources, 1 + len(sources) * n // 2_000_000):
-        hops = dijkstra(matrix, unweighted=True, indices=chunk).clip(max=n)
-        lengths += np.bincount(hops.astype(np.int64).ravel(), minlength=n + 1)
+    graph = adjacency(matrix)
+    n, partners, lengths = graph.n, np.zeros(graph.n), np.zeros(graph.n)
+    _partners(graph.indptr, graph.indices, np.full(n, -1), partners)
+    for start in range(0, len(sources), 64):
+        work = np.zeros((5, n + 1), np.int64)
+        _distances(graph.indptr, graph.indices, sources[start : start + 64], work, lengths)
+    lengths[0] = len(sources) * n - lengths.sum()  # Distance 0 stands for no path.
     lengths *= n / len(sources) / 2
-    distance = pd.Series(np.trim_zeros(lengths[:n], "b")).iloc[1:]
     return {
-        "degree": pd.Series(np.bincount(np.diff(matrix.indptr))),
-        "shared partners": pd.Series(np.bincount(partners, minlength=1) / 2),
-        "distance": pd.concat([pd.Series({_UNREACHABLE: lengths[n]}), distance]),
-        "graphlets": pd.concat([graphlets.count(matrix, k) for k in (3, 4)]),
+        "degree": np.bincount(graph.degrees),
+        "shared partners": partners[: partners.nonzero()[0].max(initial=0) + 1].copy(),
+        "distance": lengths[: lengths.nonzero()[0].max() + 1].copy(),
+        "graphlets": pd.concat([graphlets.count(graph, k) for k in (3, 4)]),
     }
 
 
@@ -130,15 +170,15 @@ def goodness_of_fit(
     found = list(spread(_features, jobs, workers=workers, label="goodness of fit"))
     tables, pvalues = {}, {}
     for feature in found[0]:
-        values = max((each[feature].index for each in found), key=len)
-        counts = np.zeros((len(found), len(values)))
+        counts = np.zeros((len(found), max(len(each[feature]) for each in found)))
         for row, each in zip(counts, found, strict=True):
-            row[: len(each[feature])] = each[feature].to_numpy()
+            row[: len(each[feature])] = each[feature]
+        values = list(getattr(found[0][feature], "index", range(counts.shape[1])))
         if feature == "distance":
-            values, counts = values[1:].append(values[:1]), np.roll(counts, -1, axis=1)
+            values, counts = [*values[1:], "no path"], np.roll(counts, -1, axis=1)
         low, median, high = np.quantile(counts[1:], [0.025, 0.5, 0.975], axis=0)
         columns = {"observed": counts[0], "low": low, "median": median, "high": high}
-        tables[feature] = pd.DataFrame(columns, values.astype(str))
+        tables[feature] = pd.DataFrame(columns, list(map(str, values)))
         pvalues[feature] = _pvalue(counts, feature != "graphlets")
     table = pd.concat(tables, names=["feature", "value"])
     return GoodnessOfFit(table, pd.Series(pvalues, name="pvalue"), drawn.converged)

@@ -18,10 +18,13 @@ DYAD_PARTNERS = 3  # the sum over all dyads of f[s_ij]
 TRIANGLE = 4  # the number of triangles
 MATCH = 5  # the number of ties with x_i == x_j
 GAP = 6  # the sum over ties of |x_i - x_j|
+OF_ATTRIBUTES = (NODE, MATCH, GAP)
+OF_TRIANGLES = (TIE_PARTNERS, TRIANGLE)
 
 TIES, POOL_USED = 0, 1  # The entries of Network.used
 _int: Any = np.int64  # Also keeps numba from compiling again for a literal argument.
 _ONE = np.uint64(1)
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _BINS = 1024
 with np.errstate(divide="ignore"):
     _LOGITS = np.log(np.arange(_BINS + 1) / np.arange(_BINS, -1, -1))
@@ -36,6 +39,9 @@ class Network(NamedTuple):
 
     Tie e has the halves 2e and 2e + 1. Half h belongs to node ``ends[h]``, whose list holds the
     other end at ``pool[slot[h]]``. So drawing, adding and removing a tie take constant time.
+
+    With lists alone, ``bits`` is a Bloom filter. Each tie that was ever added has set one bit, so
+    a clear bit spares the search of a list.
     """
 
     words: int
@@ -86,6 +92,11 @@ class Report(NamedTuple):
     thin: int
 
 
+@kernel(inline="always")
+def _listed(g: Network, i: int) -> np.ndarray:
+    return g.pool[g.start[i] : g.start[i] + g.degree[i]]
+
+
 @_part
 def _find(g: Network, i: int, j: int) -> int:
     """Return the number of the tie between i and j, or -1."""
@@ -98,10 +109,19 @@ def _find(g: Network, i: int, j: int) -> int:
 
 
 @_part
-def _tied(g: Network, i: int, j: int) -> int:
+def _bit(g: Network, i: int, j: int) -> tuple[np.uint64, np.uint64]:
+    """Return the word of ``g.bits`` that stands for a dyad, and the bit within it."""
     if g.words:
-        return _int(g.bits[np.uint64(i * g.words + (j >> 6))] >> np.uint64(j & 63) & _ONE)
-    return _int(_find(g, i, j) >= 0)
+        return np.uint64(i * g.words + (j >> 6)), np.uint64(j & 63)
+    mixed = np.uint64(min(i, j) << 32 | max(i, j)) * _GOLDEN >> np.uint64(32)
+    return mixed * np.uint64(len(g.bits)) >> np.uint64(32), mixed & np.uint64(63)
+
+
+@_part
+def _tied(g: Network, i: int, j: int) -> int:
+    word, bit = _bit(g, i, j)
+    found = _int(g.bits[word] >> bit & _ONE)
+    return found if g.words or not found else _int(_find(g, i, j) >= 0)
 
 
 @_part
@@ -138,9 +158,13 @@ def _shared(g: Network, i: int, j: int) -> int:
 @_part
 def _flip(g: Network, i: int, j: int, tied: int) -> None:
     """Toggle a dyad in the bits and the degrees."""
+    word, bit = _bit(g, i, j)
     if g.words:
-        g.bits[np.uint64(i * g.words + (j >> 6))] ^= _ONE << np.uint64(j & 63)
-        g.bits[np.uint64(j * g.words + (i >> 6))] ^= _ONE << np.uint64(i & 63)
+        g.bits[word] ^= _ONE << bit
+        word, bit = _bit(g, j, i)
+        g.bits[word] ^= _ONE << bit
+    else:
+        g.bits[word] |= _ONE << bit
     g.degree[i] += 1 - 2 * tied
     g.degree[j] += 1 - 2 * tied
     g.used[TIES] += 1 - 2 * tied
@@ -198,6 +222,22 @@ def list_ties(g: Network, out: np.ndarray) -> None:
             if g.found[at] < i:
                 out[e, 0], out[e, 1] = g.found[at], i
                 e += 1
+
+
+@_loop
+def list_open(g: Network, out: np.ndarray) -> int:
+    """Write the dyads that have a common neighbour and no tie, and return their number."""
+    e, seen = 0, g.found  # seen[j] == i once the dyad of i and a lower j is settled.
+    for i in range(len(g.degree)):
+        seen[i] = i
+        for k in _listed(g, i):
+            seen[k] = i
+        for k in _listed(g, i):
+            for j in _listed(g, _int(k)):
+                if j < i and seen[j] != i:
+                    seen[j], out[e, 0], out[e, 1] = i, j, i
+                    e += 1
+    return e
 
 
 @_part
@@ -266,8 +306,8 @@ def measure(g: Network, family: np.ndarray, table: np.ndarray, out: np.ndarray) 
             elif kind == DYAD_PARTNERS:  # Count the two-step paths from i, then read and clear.
                 paths = g.found[2 * n :]
                 for reading in range(2):
-                    for k in g.pool[g.start[i] : g.start[i] + g.degree[i]]:
-                        for j in g.pool[g.start[k] : g.start[k] + g.degree[k]]:
+                    for k in _listed(g, i):
+                        for j in _listed(g, _int(k)):
                             total += f[paths[j]] if reading and j < i else 0.0
                             paths[j] = 0 if reading else paths[j] + 1
             else:
@@ -298,7 +338,7 @@ def measure_all(
 @_part
 def _uniform(seed: int, count: int) -> float:
     """Return number ``count`` of a SplitMix64 stream, which unlike numpy's compiles inline."""
-    z = np.uint64(seed) + np.uint64(count) * np.uint64(0x9E3779B97F4A7C15)
+    z = np.uint64(seed) + np.uint64(count) * _GOLDEN
     z = (z ^ z >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ z >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
     return _int(z >> np.uint64(11)) * 2.0**-53

@@ -39,12 +39,39 @@ def _printed(counts: np.ndarray, used: np.ndarray, n: int, bound: float) -> Esti
     return Estimate(beta * scale, np.full((len(beta), len(beta)), np.nan), (note,))
 
 
+def from_counts(
+    counts: np.ndarray, names: list[str], n: int, noise: Any = 0, bound: float | None = None
+) -> Estimate:
+    """Fit counts in any order, by the corrected form or, given a bound, by the printed one."""
+    _check_terms(names)
+    used, order = np.isin(NAMES, names), [names.index(name) for name in NAMES if name in names]
+    if bound is None:
+        noise = np.broadcast_to(noise, (len(names), len(names)))
+        found = corrected(counts[order], noise[order][:, order], used, n)
+    else:
+        found = _printed(counts[order], used, n, bound)
+    back = np.argsort(order)
+    return Estimate(found.coef[back], found.cov[back][:, back], found.notes)
+
+
 def _check_terms(names: list[str]) -> None:
     if "edges" not in names or not set(names) <= set(NAMES):
         raise ValueError(
             f"The graph limit fits edges, with kstar2, triangle or both, not {some(names)}. "
             "For other terms use gi.ergm.fit with method='mcmle' or 'mple'."
         )
+
+
+def _covariance(se: Any, names: list[str]) -> np.ndarray:
+    """Read standard errors or a covariance matrix, by its labels if it has them."""
+    if np.ndim(se) != 2:
+        return np.diag([number("se", x, 0) ** 2 for x in by_name(se, names, "se").tolist()])
+    table = pd.DataFrame(se)
+    columns = {name: by_name(column, names, "Each column of se") for name, column in table.items()}
+    noise = np.array([by_name(row, names, "se") for _, row in pd.DataFrame(columns).iterrows()])
+    if not np.allclose(noise, noise.T) or np.linalg.eigvalsh(noise)[0] < -1e-9 * noise.max():
+        raise ValueError("A matrix for se must be the covariance matrix of the counts.")
+    return noise
 
 
 def graph_limit(
@@ -68,7 +95,7 @@ def graph_limit(
         inside triangles count. By name, either of the last two may be left out of the model.
     n : int
         The number of nodes.
-    se : sequence, mapping, Series or 2-D array, optional
+    se : sequence, mapping, Series, DataFrame or 2-D array, optional
         If the counts are estimates, their standard errors or their covariance matrix.
     form : {"corrected", "printed"}
         "printed" maximises Eq. 4.6 of Shemetov's dissertation, whose objective is unbounded or
@@ -106,22 +133,9 @@ def graph_limit(
     complete = dict(zip(NAMES, [comb(n, 2), 3 * comb(n, 3), comb(n, 3)], strict=True))
     if over := [name for name, x in zip(names, observed, strict=True) if x > 2 * complete[name]]:
         raise ValueError(f"The count of {some(over)} is far above a complete graph's. Check n.")
-    if np.ndim(se) == 2:
-        noise = np.array([by_name(row, names, "Each row of se") for row in np.asarray(se)])
-        if len(noise) != len(names) or np.linalg.eigvalsh(noise)[0] < -1e-9 * noise.max():
-            raise ValueError("A matrix for se must be the covariance matrix of the counts.")
-    else:
-        errors = np.zeros(len(names)) if se is None else by_name(se, names, "se")
-        noise = np.diag([number("se", error, 0) ** 2 for error in errors.tolist()])
-
-    used = np.isin(NAMES, names)
-    order = [names.index(name) for name in NAMES if name in names]
-    if choice("form", form, ["corrected", "printed"]) == "printed":
-        found = _printed(observed[order], used, n, number("bound", bound, 1e-3, 1e6))
-    else:
-        found = corrected(observed[order], noise[order][:, order], used, n)
-    back = np.argsort(order)
-    found = Estimate(found.coef[back], found.cov[back][:, back], found.notes)
-    return found.named(
-        names, observed, " + ".join(map(_TERMS.__getitem__, names)), "graph_limit", n
-    )
+    printed = choice("form", form, ["corrected", "printed"]) == "printed"
+    noise = 0 if se is None else _covariance(se, names)
+    box = number("bound", bound, 1e-3, 1e6) if printed else None
+    formula = " + ".join(_TERMS[name] for name in names)
+    found = from_counts(observed, names, n, noise, box)
+    return found.named(names, observed, formula, "graph_limit", n)

@@ -6,7 +6,7 @@ from graphinfer.ergm._chains import MAX_WORK, Chains, Draws
 from graphinfer.ergm._design import Design
 from graphinfer.ergm._diagnostics import mixing
 from graphinfer.ergm._model import MAX_TIES, Model
-from graphinfer.ergm._mple import regress, separated
+from graphinfer.ergm._mple import check_distinct, regress, separated
 from graphinfer.ergm._newton import match_means, redundant
 from graphinfer.ergm._result import DegeneracyError, Estimate, phase_check, remedy
 from graphinfer.ergm._simulate import package, unmixed
@@ -38,10 +38,9 @@ def _newton_step(draws: Draws, observed: np.ndarray, unit: np.ndarray) -> tuple[
     return step * unit, float(np.sqrt(max(gap @ step, 0)))
 
 
-def _finish(
-    chains: Chains, coef: np.ndarray, observed: np.ndarray, draws: Draws, thin: int, ess: int
-) -> Estimate | None:
+def _finish(chains: Chains, coef: np.ndarray, draws: Draws, thin: int, ess: int) -> Estimate | None:
     """Reweight the draws to match the observed statistics, if they are near and many enough."""
+    observed = chains.model.observed
     rows = draws.rows.reshape(-1, len(observed))
     if (found := match_means(rows, 1.0, observed)) is None or unmixed(chains.model, draws):
         return None
@@ -54,24 +53,25 @@ def _finish(
         f"The chains converged. The Monte Carlo error of each coefficient is about "
         f"{effective**-0.5:.0%} of its standard error."
     )
-    degenerate, caution = phase_check(chains.model, coef + found[0], found[1], observed)
+    degenerate, caution = phase_check(chains.model, coef + found[0], found[1])
     if degenerate:
         raise DegeneracyError(*caution)
     sample = package(chains, draws, len(rows), 16 * thin, chains.whole(thin), "")
     return Estimate(coef + found[0], found[1], (*caution, note), sample)
 
 
-def mcmle(
-    model: Model, observed: np.ndarray, rows: Design, ess: int, rng: np.random.Generator,
-    workers: int,
-) -> Estimate:  # fmt: skip
+def mcmle(model: Model, rows: Design, ess: int, rng: np.random.Generator, workers: int) -> Estimate:
     """Climb from the pseudolikelihood estimate, retreating whenever a step goes wrong."""
-    k, ties = len(observed), len(model.ties)
-    if (independent := regress(rows, model.independent)) is None:
-        raise separated("maximum likelihood")
-    unit = 1 / np.abs(rows.changes).max(axis=0)  # A change of this size can double some odds.
-    safe = _coarse(independent.coef, unit)
-    coef = (regress(rows, np.ones(k, bool)) or independent).coef
+    observed, k, ties = model.observed, len(model.names), len(model.ties)
+    check_distinct(model, rows)
+    safe = np.zeros(k)
+    if model.independent.any():
+        if (independent := regress(model, rows, model.independent)) is None:
+            raise separated("maximum likelihood")
+        safe[model.independent] = independent.coef
+    unit = 1 / np.abs(rows.moves).max(axis=0)  # A change of this size can double some odds.
+    safe = _coarse(safe, unit)
+    coef = pseudo.coef if (pseudo := regress(model, rows)) else safe
 
     chains = Chains(model, _CHAINS, "auto", rng, workers)
     sweep_work = chains.sweep * chains.cost(np.ones(k))
@@ -112,7 +112,7 @@ def mcmle(
         have = mixing(draws.rows)[0].min()
         time = draws.ties.size / have
         if distance < 0.3 + 1.5 * np.sqrt(k / have) and size > scouting:
-            if estimate := _finish(chains, coef, observed, draws, thin, ess):
+            if estimate := _finish(chains, coef, draws, thin, ess):
                 return estimate
             if time < 16 and distance < 0.7 and have < 2 * ess:
                 missing = 1.1 * ess * np.exp(distance**2) - have

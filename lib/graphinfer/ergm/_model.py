@@ -41,33 +41,38 @@ class Model:
         return self.n * (self.n - 1) // 2
 
     @cached_property
-    def independent(self) -> np.ndarray:
-        """Mark the statistics whose change does not depend on other ties."""
-        plain = np.isin(self.family, (kernels.NODE, kernels.MATCH, kernels.GAP))
-        return plain | np.isin(self.names, ("edges", "kstar1"))
+    def network(self) -> kernels.Network:
+        """The observed graph, which nothing may change."""
+        return network(self.n, self.ties)
 
-    def costly(self, coef: np.ndarray) -> np.bool_:
-        """Tell whether a change statistic takes longer as the degrees grow."""
-        return np.isin(self.family[coef != 0], (kernels.TIE_PARTNERS, kernels.DYAD_PARTNERS)).any()
-
-    def measure(self, ties: np.ndarray) -> np.ndarray:
+    @cached_property
+    def observed(self) -> np.ndarray:
         out = np.empty(len(self.names))
-        kernels.measure(network(self.n, ties), self.family, self.table, out)
+        kernels.measure(self.network, self.family, self.table, out)
         return out
 
-    def weights(self, coef: np.ndarray) -> kernels.Weights:
-        def total(family: int) -> np.ndarray:
-            chosen = (self.family == family) & (coef != 0)
-            return (coef[chosen, None] * self.table[chosen]).sum(axis=0)
+    @cached_property
+    def independent(self) -> np.ndarray:
+        """Mark the statistics whose change does not depend on other ties."""
+        linear = np.array([name in ("edges", "kstar1") for name in self.names])
+        return linear | self.of(*kernels.OF_ATTRIBUTES)
 
-        ties, dyads = total(kernels.TIE_PARTNERS), total(kernels.DYAD_PARTNERS)
-        pairs = (self.family >= kernels.MATCH) & (coef != 0)
+    def of(self, *families: int) -> np.ndarray:
+        """Mark the statistics that belong to these families."""
+        return np.array([family in families for family in self.family.tolist()])
+
+    def weights(self, coef: np.ndarray) -> kernels.Weights:
+        totals: dict[int, Any] = {}
+        for t in coef.nonzero()[0]:
+            totals[self.family[t]] = totals.get(self.family[t], 0) + coef[t] * self.table[t]
+        zeros, pairs = np.zeros(self.n), ((self.family >= kernels.MATCH) * coef).nonzero()[0]
+        degree = totals.get(kernels.DEGREE, zeros)
         return kernels.Weights(
-            np.diff(total(kernels.DEGREE)),
-            total(kernels.NODE),
-            float(coef[self.family == kernels.TRIANGLE].sum()),
-            ties if ties.any() else ties[:0],
-            dyads if dyads.any() else dyads[:0],
+            degree[1:] - degree[:-1],
+            totals.get(kernels.NODE, zeros),
+            float(totals.get(kernels.TRIANGLE, zeros)[1]),  # Its table is 0, 1, 2, ...
+            totals.get(kernels.TIE_PARTNERS, zeros[:0]),
+            totals.get(kernels.DYAD_PARTNERS, zeros[:0]),
             self.family[pairs],
             coef[pairs],
             self.table[pairs],
@@ -89,10 +94,10 @@ def bind(graph: GraphLike | int, formula: str) -> Model:
         found = adjacency(graph, weights="keep")
         integer("The number of nodes", found.n, 2, MAX_NODES)
         integer("The number of ties", len(found.indices) // 2, 0, MAX_TIES)
-        rows = np.repeat(np.arange(found.n, dtype=np.int32), found.degrees)
+        rows = np.arange(found.n, dtype=np.int32).repeat(found.degrees)
         upper = rows < found.indices
         labels, ties = found.labels, np.column_stack([rows[upper], found.indices[upper]])
-        weighted = bool(np.any(found.weights != 1))
+        weighted = bool(np.count_nonzero(found.weights != 1))
     names, family, table = zip(*terms(formula, Nodes(len(labels), graph)), strict=True)
     return Model(formula, list(names), np.array(family), np.array(table), labels, ties, weighted)
 
@@ -136,9 +141,9 @@ def network(n: int, ties: np.ndarray, listed: bool | None = None) -> kernels.Net
     g = kernels.Network(
         words,
         listed,
-        np.zeros(n * words, np.uint64),
+        np.zeros(n * words or halves // 4, np.uint64),
         np.zeros(n, np.int64),
-        np.cumsum(capacity) - capacity,
+        capacity.cumsum() - capacity,
         capacity,
         np.empty(pool, np.int32),
         np.empty(pool, np.int32),

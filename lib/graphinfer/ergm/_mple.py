@@ -1,65 +1,59 @@
 """Maximum pseudolikelihood: the logistic regression of ties on their change statistics."""
 
+from typing import Any
+
 import numpy as np
 from scipy.special import expit
 
 from graphinfer._arguments import some
 from graphinfer.ergm._design import Design
 from graphinfer.ergm._model import Model
-from graphinfer.ergm._newton import maximise, redundant
+from graphinfer.ergm._newton import minimise, redundant
 from graphinfer.ergm._result import DegeneracyError, Estimate, phase_check
 
 
-def regress(rows: Design, chosen: np.ndarray) -> Estimate | None:
-    """Fit the chosen statistics, with 0 for the rest. Return None if the estimate is infinite."""
-    x, sign, weight = rows.changes[:, chosen], 2 * rows.tied - 1, rows.scale * rows.count
-
-    def pseudolikelihood(coef: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        margin = sign * (x @ coef)
-        miss = expit(-margin)
-        information = x.T * (weight * miss * (1 - miss)) @ x
-        return -weight @ np.logaddexp(0, -margin), (weight * sign * miss) @ x, information
-
-    coef, cov = np.zeros(len(chosen)), np.zeros((len(chosen), len(chosen)))
-    if not chosen.any():
-        return Estimate(coef, cov)
-    # Start from the least-squares fit to the log-odds of the density.
-    density = np.clip(weight @ rows.tied / weight.sum(), 1e-12, 1 - 1e-12)
-    unit = np.maximum(np.abs(x).max(axis=0), 1e-300)
-    gram, level = (x / unit).T * weight @ (x / unit), np.log(density / (1 - density))
-    start = np.linalg.lstsq(gram, level * weight @ (x / unit))[0] / unit
-    if (found := maximise(pseudolikelihood, start)) is None:
+def regress(model: Model, rows: Design, chosen: Any = slice(None)) -> Estimate | None:
+    """Fit the chosen statistics. Return None unless the estimate is finite and unique."""
+    x, weight = rows.moves[:, chosen], rows.scale * rows.count
+    level = np.log(len(model.ties) / (model.dyads - len(model.ties)))
+    start = np.array([level * (name == "edges") for name in model.names])[chosen]
+    if (found := minimise(x, weight, start, logistic=True)) is None:
         return None
-    coef[chosen], inverse = found
-    residual = rows.tied - expit(x @ coef[chosen])
-    sampling = x.T * (weight * (rows.scale - 1) * residual**2) @ x
-    cov[np.ix_(chosen, chosen)] = inverse + inverse @ sampling @ inverse
+    coef, cov = found
+    if rows.sampled:
+        cov = cov + cov @ (x.T * (weight * (rows.scale - 1) * expit(x @ coef) ** 2) @ x) @ cov
     return Estimate(coef, cov)
 
 
-def check_estimable(model: Model, observed: np.ndarray, rows: Design) -> None:
-    """Refuse a statistic at the end of its range, and statistics that move as one."""
-    names = np.array(model.names)
+def check_ranges(model: Model, rows: Design) -> None:
+    """Refuse a statistic at the end of its range."""
     if len(model.ties) in (0, model.dyads):
         raise DegeneracyError(
             f"The graph has {'every possible tie' if len(model.ties) else 'no ties'}, so the "
             "estimate does not exist: a coefficient would be infinite. If the ties have weights, "
             "choose a threshold that keeps some and drops others."
         )
-    moves = rows.changes * (1 - 2 * rows.tied)[:, None]
-    falls, rises = (moves < 0).any(axis=0), (moves > 0).any(axis=0)
-    least = np.where(model.independent, rises & ~falls, observed == 0)
-    for end, extreme in (("smallest", least), ("largest", model.independent & falls & ~rises)):
-        if extreme.any():
+    extreme: dict[str, list[str]] = {"smallest": [], "largest": []}
+    for t, (low, high) in enumerate(zip(rows.moves.min(0), rows.moves.max(0), strict=True)):
+        if (low >= 0 and high > 0) if model.independent[t] else model.observed[t] == 0:
+            extreme["smallest"].append(model.names[t])
+        elif model.independent[t] and low < 0 and high <= 0:
+            extreme["largest"].append(model.names[t])
+    for end, names in extreme.items():
+        if names:
             raise DegeneracyError(
                 f"The estimate does not exist: the graph has the {end} possible value of "
-                f"{some(names[extreme])}, so the coefficient would be infinite. Remove the term, "
+                f"{some(names)}, so the coefficient would be infinite. Remove the term, "
                 "or merge small categories."
             )
-    if (same := redundant(rows.changes.T * rows.count @ rows.changes)).any():
+
+
+def check_distinct(model: Model, rows: Design) -> None:
+    """Refuse statistics that move as one."""
+    if (same := redundant(rows.moves.T * rows.count @ rows.moves)).any():
         raise ValueError(
-            f"On this graph {some(names[same])} cannot vary independently, so the coefficients "
-            "cannot be told apart. Remove a term."
+            f"On this graph {some(np.array(model.names)[same])} cannot vary independently, so the "
+            "coefficients cannot be told apart. Remove a term."
         )
 
 
@@ -70,16 +64,17 @@ def separated(what: str) -> DegeneracyError:
     )
 
 
-def mple(model: Model, observed: np.ndarray, rows: Design) -> Estimate:
-    if (found := regress(rows, np.ones(len(observed), bool))) is None:
+def mple(model: Model, rows: Design) -> Estimate:
+    if (found := regress(model, rows)) is None:
+        check_distinct(model, rows)
         raise separated("maximum pseudolikelihood")
     cov, notes = found.cov, []
-    if rows.scale.max() > 1:
+    if rows.sampled:
         notes.append("Dyads were sampled, and the standard errors allow for that.")
     if model.independent.all():
         notes.append("The dyads are independent, so the pseudolikelihood is the likelihood.")
         return Estimate(found.coef, cov, tuple(notes))
-    degenerate, caution = phase_check(model, found.coef, cov, observed)
+    degenerate, caution = phase_check(model, found.coef, cov)
     if degenerate:
         notes.append("No standard errors are given, and the coefficients should not be used.")
         return Estimate(found.coef, np.full_like(cov, np.nan), (*caution, *notes))

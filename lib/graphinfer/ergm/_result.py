@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -37,11 +38,11 @@ def remedy(names: Sequence[str]) -> str:
     return "Try a smaller decay, fewer dependent terms, or node attributes that explain the ties."
 
 
-def phase_check(
-    model: Model, coef: np.ndarray, cov: np.ndarray, observed: np.ndarray
-) -> tuple[bool, tuple[str, ...]]:
+def phase_check(model: Model, coef: np.ndarray, cov: np.ndarray) -> tuple[bool, tuple[str, ...]]:
     """Tell whether an estimate is degenerate beyond doubt, with a note if it is so at all."""
-    errors, rival = overshoot(model, coef, cov, observed)
+    errors, rival = overshoot(model, coef, cov)
+    if not errors > 0:
+        return False, ()
     prefers = f"prefers graphs near density {rival:.2g} to any like the one observed"
     if errors > 3:
         return True, (f"The fitted model is degenerate: it {prefers}. {remedy(model.names)}",)
@@ -50,7 +51,7 @@ def phase_check(
         f"taken literally the model {prefers}. The numbers describe the phase that holds the "
         f"observed graph. {remedy(model.names)}"
     )
-    return False, (caution,) * (errors > 0)
+    return False, (caution,)
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,10 +62,6 @@ class Fit:
     ----------
     coef : Series
         The natural parameters, named and ordered as in statnet.
-    cov : DataFrame
-        Their estimated covariance.
-    observed : Series
-        The statistics that were fitted.
     formula, method : str
         What was fitted, and how.
     n : int
@@ -76,18 +73,28 @@ class Fit:
     """
 
     coef: pd.Series
-    cov: pd.DataFrame
-    observed: pd.Series
     formula: str
     method: str
     n: int
-    notes: tuple[str, ...] = ()
-    simulation: Simulation | None = None
+    notes: tuple[str, ...]
+    simulation: Simulation | None
+    _cov: np.ndarray
+    _observed: np.ndarray
+
+    @property
+    def cov(self) -> pd.DataFrame:
+        """The estimated covariance of ``coef``."""
+        return pd.DataFrame(self._cov, self.coef.index, self.coef.index, copy=True)
+
+    @property
+    def observed(self) -> pd.Series:
+        """The statistics that were fitted."""
+        return pd.Series(self._observed, self.coef.index, name="observed", copy=True)
 
     @property
     def se(self) -> pd.Series:
         """The standard errors of ``coef``."""
-        return pd.Series(np.sqrt(np.diag(self.cov)), self.coef.index, name="se")
+        return pd.Series(np.sqrt(np.diag(self._cov)), self.coef.index, name="se")
 
     def summary(self) -> pd.DataFrame:
         """Return each term's observed statistic, coefficient, standard error and Wald test."""
@@ -106,8 +113,7 @@ class Fit:
         return "\n".join([title, table, *(textwrap.fill(note, 80) for note in self.notes)])
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(NamedTuple):
     """A method's answer, before it is given names."""
 
     coef: np.ndarray
@@ -118,6 +124,5 @@ class Estimate:
     def named(
         self, names: list[str], observed: np.ndarray, formula: str, method: str, n: int
     ) -> Fit:
-        coef, cov = pd.Series(self.coef, names, name="coef"), pd.DataFrame(self.cov, names, names)
-        counts = pd.Series(observed, names, name="observed")
-        return Fit(coef, cov, counts, formula, method, n, self.notes, self.simulation)
+        coef = pd.Series(self.coef, pd.Index(names, dtype=str), name="coef")
+        return Fit(coef, formula, method, n, self.notes, self.simulation, self.cov, observed)

@@ -123,7 +123,7 @@ def package(
         chains.sampler,
         burn_in,
         thin,
-        [model.matrix(ties) for graphs, count in kept for ties in graphs[:count]],
+        [matrix for graphs, count in kept for matrix in graphs[:count]],
         model.labels,
     )
 

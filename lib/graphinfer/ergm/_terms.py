@@ -2,6 +2,8 @@
 
 import inspect
 from collections.abc import Callable, Iterator
+from itertools import compress
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,20 +27,20 @@ class Nodes:
 
     def __init__(self, n: int, graph: Any = None) -> None:
         self.counts = np.arange(n, dtype=float)
-        self.data = dict(graph.nodes(data=True)) if hasattr(graph, "adjacency") else {}
+        self.data = graph.nodes.data() if hasattr(graph, "adjacency") else ()
 
-    def column(self, attr: Any) -> pd.Series:
-        if not isinstance(attr, str) or not any(attr in row for row in self.data.values()):
-            known = sorted({key for row in self.data.values() for key in row}, key=str)
+    def column(self, attr: Any) -> list[Any]:
+        if not isinstance(attr, str) or not any(attr in row for _, row in self.data):
+            known = sorted({key for _, row in self.data for key in row}, key=str)
             if not known:
                 raise ValueError(
                     f"The formula uses the attribute {attr!r}, but the nodes have none. Pass a "
                     "networkx graph with attributes, as gi.read_graph(edges, nodes=table) gives."
                 )
             choice("The node attribute", attr, known)
-        values = pd.Series([row.get(attr) for row in self.data.values()])
-        missing = values.isna().to_numpy() | (values.to_numpy(object) == "")
-        if missing.any():
+        values = [row.get(attr) for _, row in self.data]
+        missing = [not v if isinstance(v, str) else pd.isna(v) is True for v in values]
+        if any(missing):
             raise ValueError(
                 f"The attribute {attr!r} is missing for {self._named(missing)}. "
                 "Fill it in, or remove those nodes."
@@ -46,7 +48,7 @@ class Nodes:
         return values
 
     def numbers(self, attr: Any) -> np.ndarray:
-        values = pd.to_numeric(self.column(attr), errors="coerce").to_numpy(float)
+        values = pd.to_numeric(pd.Series(self.column(attr)), errors="coerce").to_numpy(float)
         if not np.isfinite(values).all():
             raise ValueError(
                 f"The attribute {attr!r} is not a number for {self._named(~np.isfinite(values))}. "
@@ -57,16 +59,17 @@ class Nodes:
     def levels(self, attr: Any) -> tuple[np.ndarray, list[str]]:
         """Return each node's category, and the categories' names in alphabetical order."""
         values = self.column(attr)
-        if not pd.api.types.is_numeric_dtype(values):
-            values = values.astype(str)
-        codes, levels = pd.factorize(values)
-        keys = [(v.casefold(), v) if isinstance(v, str) else v for v in levels]
-        order = sorted(range(len(keys)), key=keys.__getitem__)
-        names = [f"{v:.15g}" if isinstance(v, float) else str(v) for v in levels[order]]
-        return np.argsort(order)[codes].astype(float), names
+        if all(issubclass(kind, Real) for kind in set(map(type, values))):
+            levels = sorted(set(values))
+        else:
+            values = list(map(str, values))
+            levels = sorted(set(values), key=lambda text: (text.casefold(), text))
+        code = {level: place for place, level in enumerate(levels)}
+        names = [f"{v:.15g}" if isinstance(v, float) else str(v) for v in levels]
+        return np.array([code[value] for value in values], float), names
 
-    def _named(self, chosen: np.ndarray) -> str:
-        return "the nodes " + some(node for node, bad in zip(self.data, chosen, strict=True) if bad)
+    def _named(self, chosen: Any) -> str:
+        return "the nodes " + some(node for node, _ in compress(self.data, chosen))
 
 
 def _choose(counts: np.ndarray, k: int) -> np.ndarray:
