@@ -15,8 +15,12 @@ import graphinfer as gi
 from graphinfer.io import ReadError
 
 
-@pytest.fixture
-def save(tmp_path):
+@pytest.fixture(params=["short", "long"])
+def save(tmp_path, request, monkeypatch):
+    """Save a file. Each test runs twice, once with its text split as a long file's would be."""
+    if request.param == "long":
+        monkeypatch.setattr("graphinfer.io._text.SHORT", 0)
+
     def save(content, name="edges.csv"):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
@@ -63,6 +67,11 @@ def workbook(path, **sheets):
         "Source,Target,Type,Id,Label,Weight\na,b,Undirected,0,,1.5\nb,c,Undirected,1,,2\n",
         "My title\na,b,1.5\nb,c,2\n",
         "a b {'weight': 1.5, 'colour': 'red'}\nb c {'weight': np.float64(2.0)}\n",
+        "a,b,{'weight': 1.5}\nb,c,{'weight': 2}\n",
+        "a\tb\t{'weight': 1.5}\nb\tc\t{'weight': 2}\n",
+        "Ties, as of 3 May, 2021\nfrom to w\na b 1.5\nb c 2\n",
+        "Title\n" * 9 + "from;to;w\na;b;1,5\nb;c;2",
+        ",C,B,A\na,0,1.5,0\nb,2,0,1.5\nc,0,2,0\n",
         ",a,b,c\na,,,\nb,1.5,,\nc,0,2,\n",
         "id;a;b;c\na;-;1,5;0\nb;1,5;-;2\nc;0;2;-\n",
         "Title\n,a,b,c,Total\na,0,1.5,0,1.5\nb,1.5,0,2,3.5\nc,0,2,0,2\nTotal,1.5,3.5,2,7\n",
@@ -102,6 +111,14 @@ def test_spellings_of_one_graph(save, text):
         ("from;to;w\na;b;1,200\n", "1200.*1.2,", ["decimal=,"], {"ab": 1.2}),
         ("a,b,1\nb,a,4\n", "line 2.*weight 4 here", ["repeats=sum"], {"ab": 5}),
         ("a,b,1\na,b,4\n", "repeats=mean", ["repeats=mean"], {"ab": 2.5}),
+        ("a,b,4\na,b,1\nb,c,3\n", "repeats=max", ["repeats=max"], {"ab": 4, "bc": 3}),
+        (
+            "1 2 0,5\n2 3 1,5\n",
+            "spaces or at the comma",
+            ["separator=space"],
+            {"12": 0.5, "23": 1.5},
+        ),
+        ("1\t2 3\n2\t3 4\n", "spaces or at the tab", ["separator=space"], {"12": 3, "23": 4}),
         ("a,b,-1\nb,c,0.5\nc,d,2\n", "line 1.*negative", ["threshold=0.5"], {"cd": 2}),
         (
             "1 2 5 99\n2 3 6 99\n",
@@ -131,7 +148,7 @@ def test_ambiguity_is_refused_and_an_option_settles_it(save, text, message, opti
     ("text", "message"),
     [
         ("from,to,w\na,b,1\nb,c,1,5\n", "line 3.*more cells"),
-        ("from,to\n" + "a,b\n" * 99 + "a,b,c,d,e\n", "line 101.*5 cells"),
+        ("from,to\n" + "a,b\n" * 99 + "a,b,c,d,e\n", "line 101: the row .*more"),
         ('from,to\na,b\n"b,c\nc,d\n', "line 3.*never closed"),
         ('from,to\n"a,b\nb,"c\nc,d\n', "line 2"),
         ('# x\n\nfrom,to,w,note\na,b,1,"two\nlines"\nb,c,x,\n', "line 6: 'x'"),
@@ -150,6 +167,9 @@ def test_ambiguity_is_refused_and_an_option_settles_it(save, text, message, opti
         (",a,b,x\na,0,1,1\nb,1,0,1\nc,1,1,0\n", "different labels: 'c', 'x'"),
         ("*Vertices 2\n*Edges\n1 3\n", "line 3: '3' is not a vertex"),
         ("*Vertices 2\n1 a\n2 a\n", "labelled 'a'"),
+        (",a,b,c\na,0,x,1\nb,1,0,1\nc,1,1,0\n", "line 2.*'x' between 'a' and 'b'"),
+        ("from,to\nOak Tree Farm,a\nOak Tree Farm,\n", "line 3.*target missing"),
+        ("*Vertices 3\n*Matrix\n0 1 0\n1 0 1\n", "2 of its 3 rows"),
         ("*Vertices 999999999\n", "limit"),
         (
             "<graphml><graph>\n<node id='a'/>\n<edge source='a' target='b'/></graph></graphml>",
@@ -317,6 +337,20 @@ def test_node_lists(save, text):
     assert list(G) == ["a", "b", "New York"]
 
 
+def test_a_node_list_is_not_split_inside_its_names(save):
+    nodes = save("Ann Lee\nBo Ray\nCy Ray, Jr.\n", "nodes.txt")
+    G = gi.read_graph(save("from,to\nAnn Lee,Bo Ray\n"), nodes)
+    assert list(G) == ["Ann Lee", "Bo Ray", "Cy Ray, Jr."]
+    assert list(gi.read_graph(save("a b\n"), save("a\nb\nNew York\n", "n.txt")))[2] == "New York"
+
+
+def test_repeats_are_told_from_mirrored_ties(save):
+    path = save("a,b,0\nb,a,2\nb,a,2\na,b,2\nb,c,1\n")
+    G = gi.read_graph(path)
+    assert ties(G) == {("a", "b"): 2, ("b", "c"): 1}
+    assert re.search("2  merged: duplicates.*\n *1  merged: mirrored", str(G.graph["receipt"]))
+
+
 def test_nodes_that_the_table_lacks(save):
     files = save("from,to\na,b\nb,c\n"), save("id,team\na,x\nb,x\nd,y\n", "nodes.csv")
     G = gi.read_graph(*files, options=["unknown=drop", "nodes.team=x"])
@@ -347,6 +381,7 @@ def test_workbook_sheets(tmp_path):
     assert (len(G), ties(G)) == (3, {("1", "007"): 1.125})
 
 
+@pytest.mark.parametrize("save", ["short"], indirect=True)
 def test_limits(tmp_path, save, monkeypatch):
     with open(huge := tmp_path / "huge.csv", "wb") as file:
         file.truncate(250_000_001)

@@ -1,5 +1,7 @@
 """read_farms and read_satscan: dates, counts, filters, workbooks and coordinates."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -154,6 +156,13 @@ def test_a_missing_column_is_named(farms):
     assert list(numbered.cases["farm"]) == ["A", "B"]
 
 
+def test_every_missing_column_is_named_at_once(farms):
+    with pytest.raises(ReadError) as caught:
+        farms(shipments="date,Whence,Whither\n2021-03-04,A,B\n", cases="farm,Tag\nA,2021-03-04\n")
+    options = ["shipments.source=COLUMN", "shipments.target=COLUMN", "cases.date=COLUMN"]
+    assert re.findall('"(.*?)"', str(caught.value)) == options
+
+
 def test_sheets_are_found_by_their_columns(tmp_path, farms):
     expected = farms()
     with pd.ExcelWriter(book := tmp_path / "book.xlsx", engine="openpyxl") as writer:
@@ -192,6 +201,15 @@ def test_satscan_adds_covariates_and_averages_times(satscan):
     assert satscan(cases="id,count\na,1\na,2\n").locations.values.tolist() == [["a", 3]]
 
 
+def test_satscan_files_with_headers(satscan):
+    data = satscan(
+        cases="Season,2021\ntime,cases,location\n2021,3,a\n",
+        population="location,time,population\na,2021,50\n",
+        coordinates="ID,Name,Lon,Lat\na,Ash,-30,45\n",
+    )
+    assert data.locations.values.tolist() == [["a", 3, 50, 45, -30]]
+
+
 def test_satscan_neighbours_on_the_sphere_and_on_the_plane(satscan):
     # At 80 degrees north, 3 degrees east is nearer than 1 degree north.
     files = {"cases": "a 1\n", "coordinates": "a 80 0\nb 80 3\nc 81 0\nd 81 0.1\ne 80 3.1\n"}
@@ -209,6 +227,7 @@ def test_satscan_neighbours_on_the_sphere_and_on_the_plane(satscan):
         ({"coordinates": "b 1 1\n"}, "line 1: 'a' is not listed"),
         ({"coordinates": "a 1 1\na 2 2\n"}, "line 2.*listed twice"),
         ({"coordinates": "a 1 1\nb 2 2\n", "population": "a 2020 5\n"}, "no row for 'b'"),
+        ({"coordinates": "a 1 2 3\n"}, "more than two coordinates"),
         ({"population": "a 5\n"}, "no population column"),
         ({"cases": "a 1.5\n"}, "not a whole number"),
     ],

@@ -25,6 +25,11 @@ def roster(tmp_path):
         ("Ann,007\nBo,7\n", [], ["007", "7"]),
         ("Ann,1\nBo,1\n", [], ["Ann", "Bo"]),
         ("Wer,Matrikel\nAnn,007\nBo,7\n", [], ["007", "7"]),
+        ("Ann Lee\nCy\nDi\nBo Ray, Jr.\n", [], ["Ann Lee", "Cy", "Di", "Bo Ray, Jr."]),
+        ("Name,Note\nAnn\nBo\nCy\n", [], ["Ann", "Bo", "Cy"]),
+        ("Last name\nLee\nRay\n", [], ["Lee", "Ray"]),
+        ("Matrikel\n007\n008\n", [], ["007", "008"]),
+        ("Class of 2027\n\nAnn\nBo\n", ["header=yes"], ["Ann", "Bo"]),
         ("id,Wer,Group\n1,Ann,A\n2,Bo,B\n", ["name=Wer", "Group=B"], ["Bo"]),
     ],
 )
@@ -38,9 +43,12 @@ def test_rosters(roster, text, options, expected):
         ("Ann Lee\nBo\nann lee\n", "line 3: 'ann lee' is listed twice"),
         ("id,name\n1,Ann\n,Bo\n", "line 3.*missing"),
         ("id,name\n", "no students"),
+        ("Class of 2027\n\nAnn\nBo\n", "line 1.*header or data"),
+        ("Ann Lee,alee\nBo Ray,bray\nCy Ray,cray2\n", "line 1.*header or data"),
+        ("a@x.org, b@x.org, c@x.org\n", "one student on each line"),
         ("\n".join(f"s{i}" for i in range(2001)), "2,000 students"),
     ],
-    ids=["twice", "blank", "empty", "many"],
+    ids=["twice", "blank", "empty", "title", "doubt", "one line", "many"],
 )
 def test_faults(roster, text, message):
     with pytest.raises(ReadError, match=message):

@@ -1,4 +1,8 @@
-"""Dates in one order for a whole column, which the column itself or an option must settle."""
+"""Dates in one order for a whole column, which the column itself or an option must settle.
+
+pandas is given the formats. Left to guess, it and dateutil swap day and month from row to row, and
+fill in a missing day or year.
+"""
 
 import re
 import unicodedata
@@ -30,11 +34,15 @@ def _words(text: str) -> str:
 
 
 def _read(texts: list[str], forms: tuple[str, ...], known: np.ndarray) -> np.ndarray:
-    texts = [text if text.lower() not in ("now", "today") else "" for text in texts]
+    """Return the known days, and for the other texts the day in the first form that fits."""
+    known = known.copy()
+    left = np.flatnonzero(np.isnat(known))
     for form in forms:
-        found = pd.to_datetime(texts, format=form, errors="coerce", utc=True).tz_localize(None)
-        days = found.to_numpy().astype("datetime64[D]")
-        known = np.where(np.isnat(known) & (found.year >= 1800) & (found.year <= 2200), days, known)
+        if len(left):
+            unread = ["" if texts[i].lower() in ("now", "today") else texts[i] for i in left]
+            found = pd.to_datetime(unread, format=form, errors="coerce", utc=True).tz_localize(None)
+            fits = (found.year >= 1800) & (found.year <= 2200)
+            known[left[fits]], left = found.to_numpy()[fits], left[~fits]
     return known
 
 

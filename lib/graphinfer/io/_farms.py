@@ -135,12 +135,19 @@ def read_farms(
     """
     chosen = parse(options, {name: schema.names for name, schema in SCHEMAS.items()})
     grids = _find_grids({"farms": farms, "shipments": shipments, "cases": cases}, chosen)
-    tables = {name: Table.with_header(grids[name], SCHEMAS[name], chosen[name]) for name in SCHEMAS}
+    tables, faults = {}, []
+    for name in ("farms", "shipments", "cases"):
+        try:
+            tables[name] = Table.with_header(grids[name], SCHEMAS[name], chosen[name])
+        except ReadError as error:  # Go on, so that one message names every missing column.
+            faults.append(str(error))
+    if faults:
+        raise ReadError("\n".join(faults))
     listed, ids = _farms(tables["farms"])
     moved = _shipments(tables["shipments"], ids, grids["farms"].ledger.name)
     found = _cases(tables["cases"], ids, grids["farms"].ledger.name)
     listed = listed.reindex(range(len(ids))).assign(farm=ids)  # Options may have added farms.
-    ledgers = (grids[name].ledger for name in ("farms", "shipments", "cases"))
+    ledgers = (table.ledger for table in tables.values())
     return FarmData(listed, moved, found, receipt(*ledgers))
 
 

@@ -2,9 +2,9 @@
 
 import gzip
 import io
+import os
 import zlib
 from os import PathLike
-from pathlib import Path
 
 from graphinfer.io._grid import MAX_BYTES, Grid, check_size
 from graphinfer.io._options import Options
@@ -19,16 +19,17 @@ def load(path: FilePath) -> tuple[Ledger, bytes]:
     """Return the bytes of a file, unpacked if they are gzipped."""
     if not isinstance(path, str | PathLike):
         raise ValueError(f"Expected the path of a file, not a {type(path).__name__}.")
-    path = Path(path).expanduser()
-    ledger = Ledger(path.name)
+    path = os.path.expanduser(path)
+    ledger = Ledger(os.path.basename(path))
     try:
-        check_size(ledger, path.stat().st_size, MAX_BYTES, "bytes")
-        raw = path.read_bytes()
+        with open(path, "rb", buffering=0) as file:
+            check_size(ledger, os.fstat(file.fileno()).st_size, MAX_BYTES, "bytes")
+            raw = file.readall()
         if raw.startswith(b"\x1f\x8b"):
             raw = gzip.GzipFile(fileobj=io.BytesIO(raw)).read(MAX_BYTES + 1)
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
-        raise Ledger(str(path)).error(f"the file cannot be opened ({reason}).") from None
+        raise Ledger(path).error(f"the file cannot be opened ({reason}).") from None
     check_size(ledger, len(raw), MAX_BYTES, "bytes")
     return ledger, raw
 

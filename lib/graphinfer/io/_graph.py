@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from pathlib import Path
+from os.path import splitext
 
 import networkx as nx
 import numpy as np
@@ -21,6 +21,10 @@ from graphinfer.io._receipt import Ledger, ReadError, receipt
 from graphinfer.io._ties import Ties, build, simplify
 
 _FOREIGN = r"\.(gml|gexf|gdf|dot|gv|dl|json|mtx|adjlist|npy|npz|mat|rds|rda|rdata|pkl|parquet|pdf)"
+# What ends a line of networkx's write_edgelist: the separator, then a dict of the edge's data.
+_EDGE_DICT = re.compile(
+    r"([ \t,;])\{(?=['}])(?:.*'weight': (?:np\.\w+\()?([^,)}]*))?.*\}$", re.MULTILINE
+)
 _NODE_SHEETS = "nodes? nodelist nodetable vertices vertex (node)?attributes actors people"
 
 
@@ -87,7 +91,8 @@ def read_graph(
     if nodes is not None:
         ledger, raw = _files.load(nodes)
         # One column of names with spaces in them must not be split at the spaces.
-        grids = _files.grids_of(ledger, raw, for_nodes, spaces=".csv" not in ledger.name.lower())
+        whole = ".csv" in ledger.name.lower() or (" " in "".join(ties.ids) and b'"' not in raw)
+        grids = _files.grids_of(ledger, raw, for_nodes, spaces=not whole)
         node_grid = _workbooks.pick(ledger, grids, for_nodes, _holds_nodes)
     if node_grid is not None:
         _add_nodes(ties, node_grid, for_edges, for_nodes)
@@ -105,7 +110,7 @@ def read_graph(
     ties.directed = wanted
     simplify(ties, for_edges, weighted=weighted)
     kind = "directed" if ties.directed else "undirected"
-    alone = (np.bincount(ties.ends.ravel(), minlength=len(ties.ids)) == 0).sum()
+    alone = len(ties.ids) - np.count_nonzero(np.bincount(ties.ends.ravel()))
     among = f"among {len(ties.ids):,} nodes" + (f", {alone:,} of them isolated" if alone else "")
     ties.ledger.count(len(ties.ends), f"used as {kind} edges {among}")
     graph = build(ties)
@@ -120,7 +125,7 @@ def _holds_nodes(grid: Grid) -> bool:
 def _read_ties(path: FilePath, options: Options, for_nodes: Options) -> tuple[Ties, Grid | None]:
     """Return a file's ties, and its sheet of nodes if it has one."""
     ledger, raw = _files.load(path)
-    if re.fullmatch(_FOREIGN, suffix := Path(ledger.name.lower().removesuffix(".gz")).suffix):
+    if re.fullmatch(_FOREIGN, suffix := splitext(ledger.name.lower().removesuffix(".gz"))[1]):
         raise ledger.error(
             f"{suffix} files are not read. Save the network as an edge list, an adjacency matrix, "
             "GraphML or Pajek."
@@ -131,12 +136,13 @@ def _read_ties(path: FilePath, options: Options, for_nodes: Options) -> tuple[Ti
         _refuse_filters(ledger, options)
         return read_graphml(ledger, raw, options, options.get("labels")), None
     text = _text.decode(ledger, raw, options)
-    if re.search(r"^\s*\*vertices\b", text[:10_000], re.IGNORECASE | re.MULTILINE):
+    top = text[:10_000]
+    if "*" in top and re.search(r"^\s*\*vertices\b", top, re.IGNORECASE | re.MULTILINE):
         _refuse_filters(ledger, options)
         return read_pajek(ledger, text), None
-    if re.search(r"^\S+\s\S+\s\{(?:'.*)?\}$", text[:10_000], re.MULTILINE):  # nx.write_edgelist
-        weight = r" \1" if "'weight':" in text else ""
-        text = re.sub(r"\s\{(?:.*'weight': (?:np\.\w+\()?([^,)}]*))?.*\}(?=\n|$)", weight, text)
+    if "{" in top and (found := _EDGE_DICT.search(top)):
+        weight = rf"{found[1]}\2" if "'weight':" in text else ""
+        text = _EDGE_DICT.sub(weight, text)
     return read_grid(_text.text_grid(ledger, text, options), options), None
 
 

@@ -1,4 +1,8 @@
-"""GraphML, read as a stream so that an error can name its line."""
+"""GraphML, read as a stream so that an error can name its line.
+
+networkx's reader leaves out default values, makes up a node for an edge's mistyped end, merges
+nodes that share an id, and refuses arcs and edges in one file.
+"""
 
 import re
 from dataclasses import dataclass, field

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ class Grid:
     exact: set[str] = field(default_factory=set)  # fractions that a workbook stored as numbers
 
     def row(self, index: int | np.integer) -> list[str]:
-        return list(self.texts[self.codes[index]])
+        return self.texts[self.codes[index]].tolist()
 
     def rows(self, which: Any) -> "Grid":
         return replace(self, codes=self.codes[which], lines=self.lines[which])
@@ -84,14 +85,17 @@ def make_grid(ledger: Ledger, cells: np.ndarray, **details: Any) -> Grid:
         lines += np.cumsum(breaks) - breaks
         ledger.note(f"a quoted cell runs over several lines, from line {lines[breaks > 0][0]}")
     cleaned = list(map(str.strip if joined.isascii() else clean, raw))
-    texts = np.array(["", *cleaned], object)
-    if cleaned == raw:
-        merged = np.arange(len(texts)) * (texts != "")
-    else:
+    texts = np.fromiter(chain([""], cleaned), object, len(raw) + 1)
+    if cleaned != raw:
         merged, texts = pd.factorize(texts)
-    codes = merged[1:].astype(np.int32)[codes]
-    filled, columns = codes.any(axis=1), np.flatnonzero(codes.any(axis=0))
-    if not filled.all():
-        codes, lines = codes[filled], lines[filled]
-    span = slice(columns[0], columns[-1] + 1) if len(columns) else slice(0)
-    return Grid(ledger, codes[:, span], texts, lines, **details)
+        codes = merged[codes + 1]
+    else:
+        codes += 1
+        if not all(raw):
+            codes[codes == raw.index("") + 1] = 0
+    codes = codes.astype(np.int32)
+    if not codes.all():
+        filled, columns = codes.any(axis=1), np.flatnonzero(codes.any(axis=0))
+        span = slice(columns[0], columns[-1] + 1) if len(columns) else slice(0)
+        codes, lines = codes[filled, span], lines[filled]
+    return Grid(ledger, codes, texts, lines, **details)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,7 @@ from graphinfer.io._receipt import ReadError
 
 HEADER_ROWS = 50  # how far down a header is looked for
 NUMERAL = re.compile(r"[-+−]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")
+_PUNCTUATION = re.compile(r"[^\w\0]")
 TOTAL = re.compile(r"(?:(?:grand |sub-? ?)?totals?|sum)(?:\W.*)?", re.IGNORECASE)
 
 
@@ -32,9 +34,14 @@ class Schema:
 
 
 def plain(name: str) -> str:
-    """Reduce a column's name to its letters and digits, without a unit in brackets."""
+    """Reduce a column's name to its letters and digits, without a unit in brackets.
+
+    Many names can be reduced at once, joined by NULs, which no cell holds.
+    """
     name = unicodedata.normalize("NFKC", name).casefold()
-    return name if name.isalnum() else re.sub(r"(?<=.)[(\[].*[)\]]$|[\W_]", "", name)
+    if "(" in name or "[" in name:
+        name = re.sub(r"(?<=[^\0])[(\[][^\0\n]*[)\]](?![^\0])", "", name)
+    return _PUNCTUATION.sub("", name).replace("_", "")
 
 
 def named(header: Sequence[str], name: str) -> int | None:
@@ -51,15 +58,16 @@ def candidates(header: Sequence[str], schema: Schema, options: Options) -> dict[
     chosen = {role: named(header, name) for role, name in options.columns.items()}
     found = {role: [column] for role, column in chosen.items() if column is not None}
     free = {j: plain(name) for j, name in enumerate(header) if j not in chosen.values()}
-    if schema.words.isdisjoint(free.values()):  # As in nearly every row of data.
+    present = schema.words.intersection(free.values())
+    if not present:
         return found
     usual = {role: names.split() for role, names in schema.names.items() if role not in chosen}
     for pair in zip(usual.get("source", ()), usual.get("target", ()), strict=False):
-        if set(pair) <= set(free.values()):
+        if present.issuperset(pair):
             usual["source"], usual["target"] = [pair[0]], [pair[1]]
             break
     for role, names in usual.items():
-        if columns := [j for name in names for j in free if free[j] == name]:
+        if columns := [j for name in names if name in present for j in free if free[j] == name]:
             found[role] = columns
     return found
 
@@ -69,7 +77,13 @@ def find_header(grid: Grid, schema: Schema, options: Options) -> int | None:
     numbered = {role for role, name in options.columns.items() if name.isdecimal()}
     if options.get("header") == "no" or numbered >= set(schema.required):
         return None
-    for index in [*range(min(HEADER_ROWS, len(grid.lines))), -1]:
+    top = grid.codes[:HEADER_ROWS, :500]
+    names = plain("\0".join(grid.texts[top.ravel()].tolist())).split("\0")
+    usual = Counter(at // top.shape[1] for at, name in enumerate(names) if name in schema.words)
+    needed = len(schema.required) - len(options.columns)
+    for index in [*(sorted(usual) if needed > 0 else range(len(top))), -1]:
+        if index >= 0 and usual[index] < needed:  # As in nearly every row of data.
+            continue
         cells = grid.row(index) if index >= 0 else grid.comment
         found = candidates(cells[:500], schema, options)
         if not found.keys() >= set(schema.required):
@@ -89,11 +103,11 @@ def _among_data(grid: Grid, index: int, columns: list[int], options: Options) ->
     if index:
         return bool(np.isin([*above[above.all(axis=1)].ravel(), *names[columns]], below).any())
     if len(names) == len(columns) > 1 and np.isin(names, below).all() and not options.get("header"):
-        raise _header_or_data(grid, options)
+        raise header_or_data(grid, options)
     return any(map(NUMERAL.fullmatch, grid.row(0))) and bool(np.isin(names[columns], below).any())
 
 
-def _header_or_data(grid: Grid, options: Options) -> ReadError:
+def header_or_data(grid: Grid, options: Options) -> ReadError:
     return grid.ledger.error(
         f"the first row, {some(grid.row(0))}, may be a header or data. "
         f"Say which with {options.advice('header=yes', 'header=no')}.",
@@ -133,4 +147,4 @@ def starts_with_header(grid: Grid, options: Options, ids: Collection[str] = ()) 
         for name, column in zip(first, grid.texts[rest[:HEADER_ROWS]].T, strict=True):
             if name and any(column) and all(NUMERAL.fullmatch(cell) for cell in column if cell):
                 return True
-    raise _header_or_data(grid, options)
+    raise header_or_data(grid, options)

@@ -15,13 +15,13 @@ from graphinfer.io._table import Table
 _SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
 
 
-def loose(text: str) -> str:
-    """Reduce a label to what a retyped copy shares with it: "Oak  Farm." and "oak farm" agree."""
-    if text.isascii() and text.isdecimal():
-        return text
+def loose(texts: Sequence[str]) -> list[str]:
+    """Reduce labels to what retyped copies share with them: "Oak  Farm." and "oak farm" agree."""
+    text = "\0".join(["", *texts, ""])
     text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-    whole = text.removesuffix(".0")
-    return whole if whole.isdecimal() else text.removesuffix(".")
+    if ".0\0" in text:
+        text = re.sub(r"(\0\d+)\.0(?=\0)", r"\1", text)
+    return text.replace(".\0", "\0").split("\0")[1:-1]
 
 
 def ids(table: Table, *roles: str) -> tuple[np.ndarray, list[str]]:
@@ -29,6 +29,9 @@ def ids(table: Table, *roles: str) -> tuple[np.ndarray, list[str]]:
     columns = [table.roles[role] for role in roles]
     inverse, codes = pd.factorize(table.grid.codes[:, columns].ravel())
     inverse, texts = inverse.reshape(-1, len(roles)), table.grid.texts[codes].tolist()
+    joined = "".join(texts)
+    if codes.all() and not any(sign in joined for sign in ("#", "E+", "\n")):
+        return inverse, texts
     for wrong, problem in (
         (
             lambda text: not text or text in _SPREADSHEET_ERRORS,
@@ -64,9 +67,10 @@ def unify(
 ) -> tuple[np.ndarray, list[str]]:
     """Deal with labels that differ only in spelling: merge them, keep them apart, or ask."""
     choice = options.get("spellings") or default
-    groups, keys = pd.factorize(np.array(list(map(loose, texts)), object))
-    if choice == "keep" or len(keys) == len(texts):
+    keys = loose(texts)
+    if choice == "keep" or len(set(keys)) == len(texts):
         return inverse, texts
+    groups = pd.factorize(np.array(keys, object))[0]
     uses = np.bincount(inverse.ravel(), minlength=len(texts))
     order = np.lexsort((-uses, groups))
     usual = order[np.unique(groups[order], return_index=True)[1]]
@@ -101,10 +105,10 @@ def match(
     found = np.array([position.get(text, -1) for text in texts], np.int64)
     if (found < 0).any() and options.get("spellings") != "keep":
         near: dict[str, int] = {}
-        for i, key in enumerate(map(loose, known)):
+        for i, key in enumerate(loose(known)):
             near[key] = -1 if key in near else i
         unmatched = np.flatnonzero(found < 0)
-        found[unmatched] = [near.get(loose(texts[i]), -1) for i in unmatched]
+        found[unmatched] = [near.get(key, -1) for key in loose([texts[i] for i in unmatched])]
         if retyped := [texts[i] for i in unmatched if found[i] >= 0]:
             ledger.note(f"read as spelt in {listed_in}: {some(retyped)}")
     strangers = np.flatnonzero(found < 0)

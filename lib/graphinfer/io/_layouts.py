@@ -84,11 +84,11 @@ def _numeric(cells: list[str]) -> bool:
 def _is_matrix(grid: Grid, options: Options, edge_header: bool) -> bool:
     height, width = grid.codes.shape
     top, side = grid.codes[0], grid.codes[1:, 0]
+    if height == width > 2 and set(top) - {top[0]} == set(side) and len(set(side)) == len(side):
+        if not (top[0] and _numeric(grid.row(0))) and (width > 3 or _numeric(grid.row(1)[1:])):
+            return True
     if height < 2 or width < 2 or not _numeric(grid.row(1)[1:]):
         return False
-    if height == width > 2 and set(top) - {top[0]} == set(side) and len(set(side)) == len(side):
-        if not (top[0] and _numeric(grid.row(0))):
-            return True
     if edge_header:  # R calls a matrix's columns V1, V2, V3 ..., and an edge list's too.
         return width > 3 and plain(grid.row(0)[-1]) in (f"v{width}", f"v{width - 1}")
     if width > 3:
@@ -153,6 +153,8 @@ def _matrix(grid: Grid, options: Options) -> Ties:
         if set(columns) != set(rows):  # R puts a letter before a column name that is a number.
             columns = [re.sub(r"^[XV](?=\d)", "", label) for label in columns]
         order = pd.Index(rows).get_indexer(columns)
+        if (order < 0).any() and (keys := pd.Index(_labels.loose(rows))).is_unique:
+            order = keys.get_indexer(_labels.loose(columns))
         if sorted(order) != list(range(n)):
             odd = sorted(set(rows) ^ set(columns))
             raise ledger.error(

@@ -45,7 +45,7 @@ def _read(texts: Sequence[str], decimal: str, grid: Grid) -> np.ndarray:
     values = None
     if decimal == "." and "_" not in "".join(texts):
         with suppress(ValueError):  # Nearly every large file holds plain numbers alone.
-            values = np.array(texts, float)
+            values = np.fromiter(map(float, texts), float, len(texts))
     if values is None:
         marks = ["." if text in grid.exact else decimal for text in texts]
         values = np.fromiter(map(_number, texts, marks), float, len(texts))

@@ -44,7 +44,7 @@ class Options:
     def advice(self, *options: str, joint: str = "or") -> str:
         """Spell out options for an error message, ready to be pasted."""
         quoted = f" {joint} ".join(f'"{self.table}.{option}"' for option in options)
-        return f"the read option{'s' * (joint == 'and')} {quoted}"
+        return f"the read option{'s' * (joint == 'and' and len(options) > 1)} {quoted}"
 
 
 def _setting(name: str, value: str) -> str:

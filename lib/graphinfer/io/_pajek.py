@@ -60,6 +60,8 @@ def read_pajek(ledger: Ledger, text: str) -> Ties:
                 "with *Vertices and *Edges or *Arcs.",
                 line,
             )
+    if 0 < matrix_row < len(ids):
+        raise ledger.error(f"the matrix has {matrix_row} of its {len(ids)} rows. Export it again.")
     if len(set(ids)) < len(ids):
         labels, uses = np.unique(ids, return_counts=True)
         raise ledger.error(f"several vertices are labelled {some(labels[uses > 1])}. Rename them.")

@@ -9,11 +9,12 @@ import pandas as pd
 from graphinfer.io import _files, _labels, _workbooks
 from graphinfer.io._files import FilePath
 from graphinfer.io._grid import Grid, check_size
-from graphinfer.io._headers import Schema, below_titles, find_header
+from graphinfer.io._headers import Schema, below_titles, find_header, header_or_data
 from graphinfer.io._options import Options, parse
 from graphinfer.io._table import Table
 
 MAX_STUDENTS = 2000
+_CODED = re.compile(r"[\d@]")  # what an id holds and a name does not
 _NAMES = {
     "id": "studentid studentnumber studentno idnumber id sid userid username netid login email "
     "emailaddress",
@@ -21,7 +22,8 @@ _NAMES = {
     "first": "firstname first givenname forename",
     "last": "lastname last surname familyname",
 }
-_IDENTITIES = (["id"], ["first", "last"], ["name"])  # Beside a surname, "name" is a first name.
+# Best first. A column that an option names comes before them all.
+_IDENTITIES = (["id"], ["first", "last"], ["name"], ["last"], ["first"])
 
 
 def read_roster(path: FilePath, *, options: Iterable[str] = ()) -> list[str]:
@@ -56,7 +58,7 @@ def read_roster(path: FilePath, *, options: Iterable[str] = ()) -> list[str]:
         raise table.ledger.error("there are no students in it. List one on each line.")
     inverse, texts = _labels.ids(table, *roles)
     students = [" ".join(texts[i] for i in row) for row in inverse]
-    again = np.flatnonzero(pd.Index(map(_labels.loose, students)).duplicated())
+    again = np.flatnonzero(pd.Index(_labels.loose(students)).duplicated())
     if len(again):
         raise table.ledger.error(
             f"{students[again[0]]!r} is listed twice. Delete one row, or add a column of ids.",
@@ -75,15 +77,31 @@ def _table(grid: Grid, options: Options) -> tuple[Table, list[str]]:
     # No usual name: distinct values with digits or @ are ids, and two columns of words a name.
     start, last = below_titles(grid), grid.row(-1)
     columns = enumerate(grid.codes[start:].T)
-    coded = [
-        j for j, codes in columns if re.search(r"[\d@]", last[j]) and len(set(codes)) == len(codes)
-    ][:1]
+    coded = [j for j, codes in columns if _CODED.search(last[j]) and len(set(codes)) == len(codes)][
+        :1
+    ]
     positions = {"id": coded[0]} if coded else {"id": 0}
-    if len(last) == 2 and not re.search(r"[\d@]", "".join(last)):
+    if len(last) == 2 and not _CODED.search("".join(last)):
         positions = {"first": 0, "last": 1}
-    titled = bool(coded) and not re.search(r"[\d@]", grid.row(start)[coded[0]]) and len(last) > 1
     header = (
-        start if options.get("header") == "yes" or (titled and not options.get("header")) else None
+        start if _starts_with_header(grid.rows(slice(start, None)), positions, options) else None
     )
     schema = Schema(dict.fromkeys(positions, ""), list(positions))
     return Table(grid, schema, options, header, start=start, positions=positions), list(positions)
+
+
+def _starts_with_header(grid: Grid, positions: dict[str, int], options: Options) -> bool:
+    """Say whether the first row is no student. A roster has no receipt, so ask if in doubt."""
+    if options.get("header"):
+        return options.get("header") == "yes"
+    column = grid.texts[grid.codes[:, min(positions.values())]]
+    first, *others = (bool(_CODED.search(text)) for text in column)
+    if not others and len(grid.row(0)) > 2:
+        raise grid.ledger.error("there is one row of several cells. List one student on each line.")
+    if others and all(other != first for other in others):
+        if not first:  # A word above ids.
+            return True
+        raise header_or_data(grid, options)
+    if not first and any(others) and len(grid.row(0)) > len(positions):
+        raise header_or_data(grid, options)
+    return False

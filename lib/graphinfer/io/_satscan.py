@@ -10,7 +10,7 @@ import pandas as pd
 from graphinfer._arguments import integer, some
 from graphinfer.io import _files, _labels, _workbooks
 from graphinfer.io._files import FilePath
-from graphinfer.io._headers import NUMERAL, Schema, below_titles
+from graphinfer.io._headers import NUMERAL, Schema, below_titles, find_header
 from graphinfer.io._numbers import numbers
 from graphinfer.io._options import Options, parse
 from graphinfer.io._places import coordinates as read_coordinates
@@ -22,6 +22,14 @@ _COLUMNS = {
     "cases": ["location", "cases", "time"],
     "population": ["location", "time", "population"],
     "coordinates": ["location", "latitude", "longitude"],
+}
+_NAMES = {
+    "location": "location locationid loc id",
+    "cases": "cases case cas count",
+    "time": "time date year",
+    "population": "population pop",
+    "latitude": "latitude lat",
+    "longitude": "longitude lon long lng",
 }
 
 
@@ -150,24 +158,21 @@ def _table(path: FilePath, options: Options) -> Table:
     grid = _workbooks.pick(ledger, _files.grids_of(ledger, raw, options), options)
     roles = _COLUMNS[options.table]
     required = roles[:2] if options.table == "cases" else roles
-    start = below_titles(grid)
-    last = grid.row(start)[: len(required)][-1]
-    header = options.get("header") or ("no" if NUMERAL.fullmatch(last) or not last else "yes")
-    schema = Schema(
-        {role: f"{role} {role[:3]} {role[:4]}" for role in roles},
-        required,
-    )
+    schema = Schema({role: _NAMES[role] for role in roles}, required)
+    start, header = below_titles(grid), find_header(grid, schema, options)
+    if header is None:
+        last = grid.row(start)[: len(required)][-1]
+        titled = options.get("header") or ("no" if NUMERAL.fullmatch(last) or not last else "yes")
+        header = start if titled == "yes" else None
     positions = {role: j for j, role in enumerate(roles)}
-    table = Table(
-        grid, schema, options, start if header == "yes" else None, start=start, positions=positions
-    )
+    table = Table(grid, schema, options, header, start=start, positions=positions)
     table.describe()
     return table
 
 
 def _places(table: Table) -> dict[str, np.ndarray]:
     """Return the coordinates. The file does not say whether they are degrees, so judge or ask."""
-    if table.spare():
+    if any(NUMERAL.fullmatch(text) for j in table.spare() for text in table.distinct(j)[1]):
         raise table.ledger.error("it has more than two coordinates. Keep the id and two of them.")
     first, second = numbers(table, "latitude"), numbers(table, "longitude")
     kind, advice = table.options.get("coordinates"), table.options.advice

@@ -53,7 +53,12 @@ class Table:
         self._align()
         self._assign(schema, positions or {}, grid.lines[max(start - 1, 0)])
         self.ledger.count(len(self), "read")
-        self._drop_furniture([self.roles[role] for role in schema.required])
+        required = [self.roles[role] for role in schema.required]
+        if header is not None:
+            self._drop_repeats(required[0])
+        if not self.grid.codes.all():
+            self._drop_remarks(required)
+        self._drop_totals(required)
         self.filtered = {self._filter(*key, values) for key, values in options.filters.items()}
 
     @classmethod
@@ -107,8 +112,10 @@ class Table:
     def _align(self) -> None:
         """Refuse cells beyond the header, unless R's row numbers have pushed every row along."""
         width = max(j for j, name in enumerate(self.names) if name or not j) + 1
+        if self.grid.separator is None or width == len(self.names):
+            return
         beyond = self.grid.codes[:, width:].any(axis=1)
-        if self.grid.separator is None or not beyond.any():
+        if not beyond.any():
             return
         numbers = self.grid.texts[self.codes(0)].tolist()
         if len(self.names) == width + 1 and beyond.mean() > 0.5:
@@ -130,20 +137,25 @@ class Table:
             if role not in (*self.roles, *self.options.columns):
                 if column < len(self.names) and column not in self.roles.values():
                     self.roles[role] = column
-        listed = some(filter(None, self.names), 12)
+        faults = {}
         for role in schema.names:
             wanted, columns = self.options.columns.get(role), self.candidates.get(role, [])
             if role not in self.roles and wanted and wanted.lower() != "none":
-                problem = f"there is no column {wanted!r} among {listed}."
-                problem += suggestion(wanted, self.names)
+                faults[role] = f"there is no column {wanted!r}.{suggestion(wanted, self.names)}"
             elif role not in self.roles and role in schema.required:
-                problem = f"there is no {role} column among {listed}."
+                faults[role] = f"there is no {role} column."
             elif len(columns) > 1 and self._rivals(role, columns):
-                problem = f"{some(self.names[j] for j in columns)} could each be the {role} column."
-            else:
-                continue
-            advice = self.options.advice(f"{role}=COLUMN")
-            raise self.ledger.error(f"{problem} Give its name or number with {advice}.", line)
+                rivals = some(self.names[j] for j in columns)
+                faults[role] = f"{rivals} could each be the {role} column."
+        if faults:
+            first, *others = faults.values()
+            problems = " ".join([first, *(text[0].upper() + text[1:] for text in others)])
+            advice = self.options.advice(*(f"{role}=COLUMN" for role in faults), joint="and")
+            raise self.ledger.error(
+                f"{problems} The columns are {some(filter(None, self.names), 12)}. "
+                f"Give {'each' if others else 'its'} name or number with {advice}.",
+                line,
+            )
         if len(set(self.roles.values())) < len(self.roles):
             raise self.ledger.error(f"one column is given two roles, among {some(self.roles)}.")
 
@@ -164,37 +176,43 @@ class Table:
         if spare and (unused := [self.names[j] for j in self.spare() if j not in self.filtered]):
             self.ledger.note(f"columns not used: {some(unused, 12)}")
 
-    def _drop_furniture(self, required: list[int]) -> None:
-        """Drop the rows that hold no data: units, repeated headers, totals and footnotes."""
-        if len(self) and not self.grid.codes[0, required].any():
+    def _drop_repeats(self, column: int) -> None:
+        """Drop the header where it comes again, as it does in files joined end to end."""
+        texts = self.grid.texts
+        again = np.flatnonzero(self.codes(column) == (texts == self.names[column]).argmax())
+        if len(again):
+            repeats = np.zeros(len(self), bool)
+            repeats[again] = (texts[self.grid.codes[again]] == self.names).all(axis=1)
+            self.drop(repeats, "dropped: repeats of the header")
+
+    def _drop_remarks(self, required: list[int]) -> None:
+        """Drop a row of units under the header, and footnotes."""
+        if not self.grid.codes[0, required].any():
             if not re.search(r"\d", "".join(self.grid.row(0))):
                 self.drop(np.arange(len(self)) == 0, "dropped: units under the header")
-        texts = self.grid.texts
-        title = np.flatnonzero(texts == self.names[required[0]])[:1]
-        again = np.flatnonzero(np.isin(self.codes(required[0]), title))
-        repeats = np.zeros(len(self), bool)
-        repeats[again] = (texts[self.grid.codes[again]] == np.array(self.names, object)).all(axis=1)
-        self.drop(repeats, "dropped: repeats of the header")
-
-        codes = self.grid.codes
+        codes, texts = self.grid.codes, self.grid.texts
         notes, end = np.zeros(len(self), bool), len(self)
         while end > 1 and codes.shape[1] > 1 and not codes[end - 1, 1:].any():
-            if not re.search(r":\s|\s\S+\s", texts[codes[end - 1, 0]]):
-                break
+            code = codes[end - 1, 0]
+            if not re.search(r":\s|\s\S+\s", texts[code]) or (codes[:, required] == code).sum() > 1:
+                break  # A short text, or one that other rows use, is an id in a faulty row.
             end -= 1
         # Where a lone id is a whole row, only a gap sets a footnote apart from a long name.
         if end < len(self) and (len(required) > 1 or np.diff(self.grid.lines)[end - 1] > 1):
             notes[end:] = True
         self.drop(notes, "dropped: notes under the table")
 
+    def _drop_totals(self, required: list[int]) -> None:
+        """Drop the rows labelled as totals: those that lack an id, and the last one."""
         keys, totals = self.grid.codes[:, required], np.zeros(len(self), bool)
-        suspects = np.count_nonzero(keys, axis=1) < len(required)
-        if len(self) > 1 and not any((keys[:-1] == code).any() for code in keys[-1]):
+        if not keys.all():
+            for at in np.flatnonzero(~keys.all(axis=1))[-10_000:]:
+                totals[at] = bool(TOTAL.fullmatch(next(filter(None, self.grid.row(at)))))
+        if len(self) > 1:
             label, *sums = filter(None, self.grid.row(-1))  # "Total Pork Ltd" is a farm.
-            bare = re.search(r"(?i)(totals?|sum)(\W*| *\(.*)$", label)
-            suspects[-1] |= bool(bare) and any(map(NUMERAL.fullmatch, sums))
-        for at in np.flatnonzero(suspects)[-10_000:]:
-            totals[at] = bool(TOTAL.fullmatch(next(filter(None, self.grid.row(at)))))
+            if TOTAL.fullmatch(label) and re.search(r"(?i)(totals?|sum)(\W*| *\(.*)$", label):
+                fresh = not np.isin(keys[-1], keys[:-1]).any()
+                totals[-1] |= fresh and any(map(NUMERAL.fullmatch, sums))
         self.drop(totals, "dropped: total rows")
 
     def _filter(self, verb: str, name: str, values: list[str]) -> int:

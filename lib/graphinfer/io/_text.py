@@ -3,17 +3,23 @@
 import csv
 import io
 import re
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 import pandas as pd
 
 from graphinfer.io._grid import MAX_CELLS, MAX_ROWS, Grid, check_size, make_grid
+from graphinfer.io._headers import HEADER_ROWS
 from graphinfer.io._options import SEPARATORS, Options
 from graphinfer.io._receipt import Ledger
 
+SHORT = 50_000  # Fewer characters than this do not repay the start of pandas' parser.
+
+_LINE = re.compile(r"^.*\S.*", re.MULTILINE)
 _COMMENT = re.compile(r"^[ \t]*(?:[#%](?![^\s#%])|```).*", re.MULTILINE)
 _TAG = re.compile(r"^[^#%,;|\s]+[,;|\t ]+[#%]\w", re.MULTILINE)  # an id such as #topic
 _TIGHT_COMMENT = re.compile(r"^[ \t]*[#%].*", re.MULTILINE)
+_SPACED = re.compile(r"[^\s,;|]+[ \t][^\s,;|]+ -?\d[\d.,]*")  # two ids and a weight
 
 
 def decode(ledger: Ledger, raw: bytes, options: Options) -> str:
@@ -23,8 +29,11 @@ def decode(ledger: Ledger, raw: bytes, options: Options) -> str:
     check_size(ledger, max(raw.count(b"\n"), raw.count(b"\r")) - 100, MAX_ROWS, "rows")
     named = options.get("encoding")
     tried = [named] if named else ["utf_8", "utf_16", "cp1252"]
-    # The first that fits, not the "best": scores prefer cp1252 for some valid UTF-8.
-    fits = from_bytes(raw, cp_isolation=tried, threshold=10, preemptive_behaviour=False)
+    # The first that fits, not the "best": scores prefer cp1252 for some valid UTF-8. So next to
+    # nothing is scored, though the whole text must decode.
+    fits = from_bytes(
+        raw, steps=1, chunk_size=16, threshold=10, cp_isolation=tried, preemptive_behaviour=False
+    )
     found = min(fits, key=lambda fit: fit.encoding == "cp1252", default=None)
     if found is None:
         raise ledger.error(
@@ -37,21 +46,40 @@ def decode(ledger: Ledger, raw: bytes, options: Options) -> str:
 
 
 def _sample(text: str) -> list[str]:
-    lines = re.finditer(r"^.*\S.*", text, re.MULTILINE)
-    return [found[0] for _, found in zip(range(60), lines, strict=False)]
+    """Return the first lines that are not blank."""
+    return [found[0] for found in islice(_LINE.finditer(text), HEADER_ROWS + 10)]
 
 
-def _separator(sample: list[str], spaces: bool) -> str:
-    from clevercsv import Detector
+def _separates(mark: str, lines: list[str]) -> bool:
+    """Say whether enough lines hold a mark. One "Bo Ray, Jr." among names does not make a table."""
+    held = [mark in line for line in lines]
+    in_header = held[0] and not mark.isspace() and f"{mark} " not in lines[0]
+    return in_header or 2 * sum(held) > len(held) or all(held[-3:])  # Titles may be the most.
 
-    lines = "\n".join(line[:300] for line in sample)
-    dialect = Detector().detect(lines, delimiters=list(",;\t|" + " " * spaces))
-    return (dialect and dialect.delimiter) or ""
+
+def _separator(ledger: Ledger, sample: list[str], options: Options, spaces: bool) -> str:
+    """Return the separator. clevercsv chooses, unless there is only one candidate."""
+    text = "\n".join(sample)
+    lines = re.sub(r'"[^"\n]*"', "x", text).split("\n") if '"' in text else sample
+    marks = [mark for mark in ",;\t|" if mark in text and _separates(mark, lines)]
+    if not marks:
+        return " " if spaces and _separates(" ", lines) else ""
+    if len(marks) > 1:
+        from clevercsv import Detector
+
+        dialect = Detector().detect("\n".join(line[:300] for line in sample), delimiters=marks)
+        return (dialect and dialect.delimiter) or ""
+    if spaces and all(_SPACED.fullmatch(line) for line in lines if marks[0] in line):
+        name = next(name for name, mark in SEPARATORS.items() if mark == marks[0])
+        raise ledger.error(
+            f"rows such as {sample[-1]!r} may be split at the spaces or at the {name}. "
+            f"Say which with {options.advice('separator=space', f'separator={name}')}."
+        )
+    return marks[0]
 
 
-def _split(line: str, separator: str) -> list[str]:
-    line = re.sub(r"\s+", " ", line.strip()) if separator == " " else line
-    return next(csv.reader([line], delimiter=separator or "\x1f", skipinitialspace=True), [])
+def _split(lines: list[str], separator: str) -> list[list[str]]:
+    return list(csv.reader(lines, delimiter=separator or "\x1f", skipinitialspace=True))
 
 
 def text_grid(ledger: Ledger, text: str, options: Options, *, spaces: bool = True) -> Grid:
@@ -75,24 +103,31 @@ def text_grid(ledger: Ledger, text: str, options: Options, *, spaces: bool = Tru
     if not sample:
         raise ledger.error("the file is empty. Export or save it again.")
     if separator is None:
-        separator = _separator(sample, spaces)
-    if tight and separator == " ":
-        text, more = _TIGHT_COMMENT.subn("", text)
-        text, comments = re.sub(r"[ \t]#(?!\S).*", "", text), comments + more
-        sample = _sample(text)
+        separator = _separator(ledger, sample, options, spaces)
+    if separator == " ":
+        text, comment = text.replace("\t", " "), comment.replace("\t", " ").strip()
+        if tight:
+            text, more = _TIGHT_COMMENT.subn("", text)
+            text, comments = re.sub(r" #(?!\S).*", "", text), comments + more
     ledger.count(comments, "skipped: comment lines")
 
     try:
-        cells = _cells(ledger, text, separator, [_split(line, separator) for line in sample])
+        cells, names = _cells(ledger, text, separator), _split([comment], separator)[0]
     except (pd.errors.ParserError, csv.Error) as error:
         raise _unsplittable(ledger, str(error), text) from None
-    return make_grid(ledger, cells, separator=separator, comment=_split(comment, separator))
+    return make_grid(ledger, cells, separator=separator, comment=names)
 
 
-def _cells(ledger: Ledger, text: str, separator: str, sample: list[list[str]]) -> np.ndarray:
+def _cells(ledger: Ledger, text: str, separator: str) -> np.ndarray:
     """Split every line. Short cells stay fixed-width bytes, which saves making millions of strs."""
-    width = max(map(len, sample), default=1)
+    short = len(text) <= SHORT
+    lines = [*text.split("\n"), ""] if short else _sample(text)
+    rows = _split(lines, separator)
+    width = max(map(len, rows), default=1)
     check_size(ledger, width * text.count("\n"), MAX_CELLS, "cells")
+    if short and len(rows) == len(lines):  # Then no quotation runs on, and the sample is the table.
+        cells = np.fromiter(chain.from_iterable(zip_longest(*rows, fillvalue="")), object)
+        return cells.reshape(-1, len(rows)).T[: -2 if text.endswith("\n") else -1]
     # The added line fixes the width, with a column to spare for a stray last separator.
     raw = ((separator or "\x1f").join("x" * (width + 1)) + "\n" + text).encode()
 
@@ -110,7 +145,7 @@ def _cells(ledger: Ledger, text: str, separator: str, sample: list[list[str]]) -
         columns = [np.asarray(column, dtype)[1:] for _, column in frame.items()]
         return np.stack(columns if any(columns[-1].tolist()) else columns[:-1], axis=1)
 
-    size = (max((len(cell.encode()) for row in sample for cell in row), default=0) + 10) // 8 * 8
+    size = (max((len(cell.encode()) for row in rows for cell in row), default=0) + 10) // 8 * 8
     if size <= 32:
         cells = split(f"S{size}")
         if not cells.view(np.uint8)[:, size - 1 :: size].any():  # No cell was cut short.

@@ -116,30 +116,45 @@ def _merge(ties: Ties, options: Options, threshold: float, weighted: bool) -> No
     arcs = u * len(ties.ids) + v
     keys = arcs if ties.directed else np.minimum(arcs, v * len(ties.ids) + u)
     ordered = np.sort(keys)
-    twice = ordered[1:][ordered[1:] == ordered[:-1]]
-    if not len(twice):
+    if (ordered[1:] != ordered[:-1]).all():
         return
-    rows = np.flatnonzero(pd.Index(keys).isin(twice))
-    if ties.weights is not None:
-        weights = pd.Series(ties.weights[rows])
-        if weighted and not options.get("repeats"):
-            first = weights.where(weights > threshold).groupby(keys[rows]).transform("first")
-            clash = ((weights > threshold) & ~np.isclose(weights, first, 1e-9, 0)).to_numpy()
-            if clash.any():
-                at = clash.argmax()
-                direction = f"{options.advice('directed=yes')} if the order matters, or "
-                raise ties.ledger.error(
-                    f"{ties.pair(rows[at])} have the weight {weights[at]:.10g} here, and "
-                    f"{first[at]:.10g} before. Set {'' if ties.directed else direction}"
-                    f"{options.advice('repeats=sum', 'repeats=mean', 'repeats=max')}.",
-                    ties.lines[rows[at]],
-                )
-        merged = weights.groupby(keys[rows]).transform(options.get("repeats") or "max")
-        ties.weights[rows] = merged.to_numpy()
-    repeated, extra = np.zeros((2, len(keys)), bool)
-    repeated[rows], extra[rows] = (pd.Index(k[rows]).duplicated() for k in (arcs, keys))
+    pairs = pd.factorize(keys)[0]
+    if (weights := ties.weights) is not None:
+        how = options.get("repeats")
+        if weighted and not how:
+            _check_agreement(ties, pairs, np.flatnonzero(weights > threshold), options)
+        if how in ("sum", "mean"):
+            merged = np.bincount(pairs, weights) / (np.bincount(pairs) if how == "mean" else 1)
+        else:
+            merged = np.full(len(pairs), -np.inf)
+            np.maximum.at(merged, pairs, weights)
+        ties.weights = merged[pairs]
+    rows = np.arange(len(pairs))
+    extra, repeated = (_first(groups, rows) != rows for groups in (pairs, 2 * pairs + (u > v)))
     ties.drop(repeated, "merged: duplicates of an earlier tie")
     ties.drop(extra[~repeated], "merged: mirrored, the same tie in the other direction")
+
+
+def _first(groups: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Return, for each of the rows, the first of them that is in the same group."""
+    least = np.full(groups.max() + 1, len(groups))
+    np.minimum.at(least, groups[rows], rows)
+    return least[groups[rows]]
+
+
+def _check_agreement(ties: Ties, pairs: np.ndarray, rows: np.ndarray, options: Options) -> None:
+    """Refuse rows that give one pair two weights."""
+    assert ties.weights is not None
+    weights, before = ties.weights[rows], ties.weights[_first(pairs, rows)]
+    if (clash := np.abs(weights - before) > 1e-9 * before).any():
+        at = clash.argmax()
+        direction = f"{options.advice('directed=yes')} if the order matters, or "
+        raise ties.ledger.error(
+            f"{ties.pair(rows[at])} have the weight {weights[at]:.10g} here, and "
+            f"{before[at]:.10g} before. Set {'' if ties.directed else direction}"
+            f"{options.advice('repeats=sum', 'repeats=mean', 'repeats=max')}.",
+            ties.lines[rows[at]],
+        )
 
 
 def build(ties: Ties) -> nx.Graph:
@@ -151,11 +166,10 @@ def build(ties: Ties) -> nx.Graph:
         graph.add_nodes_from(ties.ids)
         for node, attributes in zip(ties.ids, ties.attributes, strict=False):
             graph.nodes[node].update(attributes)
-        data = np.empty(len(ties.ends), object)
         if ties.weights is None:
-            data[:] = [{} for _ in range(len(data))]
+            data = np.fromiter([{} for _ in range(len(ties.ends))], object)
         else:
-            data[:] = [{"weight": weight} for weight in ties.weights.tolist()]
+            data = np.fromiter([{"weight": weight} for weight in ties.weights.tolist()], object)
         ids, (u, v) = np.array(ties.ids, object), ties.ends.T
         if ties.directed:
             _fill(graph._succ, u, v, ids, data)

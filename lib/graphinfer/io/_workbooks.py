@@ -30,7 +30,7 @@ def sheets(ledger: Ledger, raw: bytes) -> list[Grid]:
             if cell.is_integer():
                 return str(int(cell))
             exact.add(str(cell))
-        return str(getattr(cell, "value", cell))
+        return str(getattr(cell, "value", cell)).replace("\0", "")
 
     grids = []
     try:
