@@ -15,6 +15,8 @@ and `strong` are block models, `lsm` is the Euclidean plane, `hyp` the hyperboli
 from collections.abc import Iterator
 from typing import Any
 
+from joblib import Parallel, delayed
+
 import graphinfer as gi
 from benchmarks.harness import Row
 from benchmarks.network_pairs import NULLS, SCENARIOS, draw
@@ -38,22 +40,27 @@ ALTERNATIVES = {
 }
 
 
-def rates(scenario: str, model: str, resamples: int, **options: Any) -> tuple[float, float]:
-    """Return the shares of pairs that are rejected, and that are refused."""
-    rejected = refused = 0
+def verdict(scenario: str, model: str, seed: int, **options: Any) -> str:
     dilution = 0.5 if options.get("beyond_density") else 1
-    for seed in range(REPETITIONS):
-        pair = draw(scenario, seed, matched=model == "matched", dilution=dilution)
-        shared = {"n_resamples": resamples, "rng": seed, "workers": 1, **options}
-        try:
-            if model == "matched":
-                result = gi.compare.matched(*pair, **shared)
-            else:
-                result = gi.compare.two_sample(*pair, model=model, stop_early=True, **shared)
-            rejected += result.rejected
-        except gi.compare.MisfitError:
-            refused += 1
-    return rejected / REPETITIONS, refused / REPETITIONS
+    pair = draw(scenario, seed, matched=model == "matched", dilution=dilution)
+    options |= {"rng": seed, "workers": 1}
+    try:
+        if model == "matched":
+            result = gi.compare.matched(*pair, **options)
+        else:
+            result = gi.compare.two_sample(*pair, model=model, stop_early=True, **options)
+    except gi.compare.MisfitError:
+        return "refused"
+    return "rejected" if result.rejected else "not rejected"
+
+
+def rates(scenario: str, model: str, resamples: int, **options: Any) -> tuple[float, float]:
+    """Return the shares of pairs that are rejected, and that are refused, using every core."""
+    found = Parallel(-1, batch_size=10)(
+        delayed(verdict)(scenario, model, seed, n_resamples=resamples, **options)
+        for seed in range(REPETITIONS)
+    )
+    return found.count("rejected") / REPETITIONS, found.count("refused") / REPETITIONS
 
 
 def measure(

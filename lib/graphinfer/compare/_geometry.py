@@ -4,12 +4,18 @@ A point is a complex number whose modulus is its distance from the origin, and w
 its direction. Most formulas for the two planes differ only in reading r or sinh(r).
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from graphinfer._arguments import choice, number
+
+
+def _with_radius(z: Any, change: Callable[[Any], Any]) -> Any:
+    r = np.abs(z) + 1e-300
+    return z * (change(r) / r)
 
 
 @dataclass(frozen=True)
@@ -44,11 +50,11 @@ class Plane:
 
     def to_disc(self, z: Any) -> Any:
         """Return hyperbolic points as they are drawn in the Poincare disc; others as they are."""
-        return np.tanh(np.abs(z) / 2) * np.exp(1j * np.angle(z)) if self.hyperbolic else z
+        return _with_radius(z, lambda r: np.tanh(r / 2)) if self.hyperbolic else z
 
     def from_disc(self, z: Any) -> Any:
         """Undo `to_disc`."""
-        return 2 * np.arctanh(np.abs(z)) * np.exp(1j * np.angle(z)) if self.hyperbolic else z
+        return _with_radius(z, lambda r: 2 * np.arctanh(r)) if self.hyperbolic else z
 
     def translate(self, z: Any, target: Any) -> Any:
         """Apply the isometry that slides the origin straight to ``target``."""

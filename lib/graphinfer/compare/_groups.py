@@ -1,8 +1,8 @@
 """The permutation test for two samples of graphs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from itertools import combinations
+from itertools import combinations, islice
 from math import comb
 from typing import Any
 
@@ -14,10 +14,11 @@ from graphinfer._arguments import integer, level
 from graphinfer._graphs import Adjacency, GraphLike, adjacency
 from graphinfer._resampling import MAX_RESAMPLES, Seed, batches, generator, monte_carlo_pvalue
 from graphinfer.compare._densities import SHAPES, Counter
-from graphinfer.compare._inputs import by_id, ties
+from graphinfer.compare._inputs import by_id, from_codes, ties
 from graphinfer.compare._result import Comparison
 
 MAX_GRAPHS = 5_000
+BATCH = 250
 
 
 def groups(
@@ -90,13 +91,12 @@ def groups(
     observed = np.arange(count) < size
     exact = comb(count, size) - 1 <= n_resamples
     if exact:
-        others = np.array(list(combinations(range(count), size))[1:])
-        deals = np.zeros((len(others), count), bool)
-        np.put_along_axis(deals, others, True, axis=1)
-        null = _energy(distances, deals)
+        null = np.concatenate(list(_every_other_deal(distances, size)))
     else:
         task = partial(_dealt, distances, observed)
-        null = np.concatenate(list(batches(task, n_resamples, batch=500, rng=rng, workers=workers)))
+        null = np.concatenate(
+            list(batches(task, n_resamples, batch=BATCH, rng=rng, workers=workers))
+        )
     statistic = float(_energy(distances, observed[None])[0])
     between = squared[:size, size:].mean()
     within = (squared[:size, :size].sum() / (size * (size - 1))) / 2
@@ -145,17 +145,19 @@ def _thinned(graphs: list[Adjacency], rng: np.random.Generator) -> list[Adjacenc
 
 
 def _by_pairs(graphs: list[Adjacency], names: list[str], size: int) -> tuple[Any, Any, Any]:
-    matrices = by_id(graphs, names, "pass matched=False if the nodes are unrelated")
-    n = graphs[0].n
-    uppers = [sparse.triu(matrix) for matrix in matrices]
-    codes = np.concatenate([upper.row.astype(np.int64) * n + upper.col for upper in uppers])
-    edges = np.array([upper.nnz for upper in uppers])
-    pairs, columns = np.unique(codes, return_inverse=True)
+    codes = by_id(graphs, names, "pass matched=False if the nodes are unrelated")
+    edges = np.array([len(found) for found in codes])
+    pairs, columns = np.unique(np.concatenate(codes), return_inverse=True)
     holds = sparse.csr_array(
-        (np.ones(len(codes)), columns, np.append(0, np.cumsum(edges))), (len(edges), len(pairs))
+        (np.ones(len(columns)), columns, np.append(0, edges.cumsum())), (len(edges), len(pairs))
     )
-    squared = edges[:, None] + edges - 2 * (holds @ holds.T).toarray()
-    means = tuple(sum(part[1:], part[0]) / len(part) for part in (matrices[:size], matrices[size:]))
+    if 20 * holds.nnz > len(edges) * len(pairs):  # Graphs that overlap this much suit BLAS.
+        holds = holds.toarray()
+    squared = edges[:, None] + edges - 2 * (holds @ holds.T)
+    means = tuple(
+        from_codes(pairs, graphs[0].n, part.sum(axis=0) / part.shape[0])
+        for part in (holds[:size], holds[size:])
+    )
     table = pd.DataFrame(
         {
             "first degree": means[0].sum(axis=1),
@@ -185,6 +187,14 @@ def _energy(distances: np.ndarray, deals: np.ndarray) -> np.ndarray:
     contrast = np.where(deals, 1 / deals[0].sum(), -1 / (~deals[0]).sum())
     # Rounding keeps deals that tie in exact arithmetic tied, even at zero.
     return np.abs(((contrast @ distances) * contrast).sum(axis=1)).round(11)
+
+
+def _every_other_deal(distances: np.ndarray, size: int) -> Iterator[np.ndarray]:
+    ways = islice(combinations(range(len(distances)), size), 1, None)
+    while chosen := list(islice(ways, BATCH)):
+        deals = np.zeros((len(chosen), len(distances)), bool)
+        np.put_along_axis(deals, np.array(chosen), True, axis=1)
+        yield _energy(distances, deals)
 
 
 def _dealt(

@@ -44,7 +44,7 @@ def simplify(graph: GraphLike, *, min_weight: float = 0) -> Any:
     full = adjacency(graph, directed=True, weights="keep", loops="drop", multi=True)
     arcs = full.matrix().tocoo()
     simple = nx.Graph()
-    simple.add_nodes_from(graph.nodes(data=True) if hasattr(graph, "nodes") else full.labels)
+    simple.add_nodes_from(graph.nodes(data=True) if isinstance(graph, nx.Graph) else full.labels)
     kept = arcs.data >= min_weight
     ends = zip(arcs.row[kept].tolist(), arcs.col[kept].tolist(), strict=True)
     simple.add_edges_from((full.labels[i], full.labels[j]) for i, j in ends)
@@ -82,22 +82,29 @@ def dense(graph: Adjacency) -> np.ndarray:
     return matrix
 
 
-def by_id(graphs: Sequence[Adjacency], names: Sequence[str], way_out: str) -> list[Any]:
-    """Return sparse matrices that all follow the first graph's node order, or name a mismatch."""
+def by_id(graphs: Sequence[Adjacency], names: Sequence[str], way_out: str) -> list[np.ndarray]:
+    """Return each graph's ties as codes i * n + j, for i < j in the first graph's node order."""
     labels = graphs[0].labels
-    known = set(labels)
-    matrices = []
+    place = {label: i for i, label in enumerate(labels)}
+    codes = []
     for graph, name in zip(graphs, names, strict=True):
-        place = {label: i for i, label in enumerate(graph.labels)}
-        lone = (
-            (names[0], [label for label in labels if label not in place]),
-            (name, [label for label in graph.labels if label not in known]),
-        )
-        if found := [f"only {owner} has {some(ids)}" for owner, ids in lone if ids]:
+        if graph.labels != labels and (own := set(graph.labels)) != place.keys():
+            lone = (
+                (names[0], [label for label in labels if label not in own]),
+                (name, [label for label in graph.labels if label not in place]),
+            )
+            found = [f"only {owner} has {some(ids)}" for owner, ids in lone if ids]
             raise ValueError(
                 f"Nodes are matched by id, but {', and '.join(found)}. Correct the ids, add the "
                 f"missing nodes if they merely have no ties, or {way_out}."
             )
-        order = np.array([place[label] for label in labels])
-        matrices.append(sparse.csr_array(graph.matrix()[order][:, order]))
-    return matrices
+        order = np.fromiter(map(place.__getitem__, graph.labels), np.int64)
+        i, j = order.repeat(graph.degrees), order[graph.indices]
+        codes.append((i * graph.n + j)[i < j])
+    return codes
+
+
+def from_codes(codes: np.ndarray, n: int, values: np.ndarray | float = 1.0) -> sparse.csr_array:
+    """Return the symmetric array that has the values at the pairs that `by_id` has coded."""
+    upper = sparse.csr_array((values * np.ones(len(codes)), np.divmod(codes, n)), (n, n))
+    return upper + upper.T

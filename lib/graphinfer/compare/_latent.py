@@ -10,7 +10,7 @@ import pandas as pd
 
 from graphinfer._graphs import Adjacency
 from graphinfer.compare import _blocks
-from graphinfer.compare._embedding import embed, fit_intercept
+from graphinfer.compare._embedding import chances, embed, fit_intercept, kernel_sums
 from graphinfer.compare._geometry import Plane, best_turn, density_distance
 from graphinfer.compare._inputs import dense
 from graphinfer.compare._parts import Account, Pair, Parts, Simulator, toss_edges
@@ -59,12 +59,14 @@ class Space:
     def rescaled(self, z: np.ndarray) -> np.ndarray:
         return z / np.maximum(self.scale, np.abs(z) / self.reach)
 
+    def density(self, points: np.ndarray, z: np.ndarray) -> np.ndarray:
+        """Estimate the density of the rescaled positions ``z``, at points on that scale."""
+        disc = self.plane.to_disc(points.ravel()), self.plane.to_disc(self.rescaled(z))
+        sums = kernel_sums(*disc, self.bandwidth, self.plane.hyperbolic).reshape(points.shape)
+        return sums / np.float64(2 * np.pi * self.bandwidth**2 * len(z))
+
     def smooth(self, z: np.ndarray) -> Embedding:
-        grid = self.grid.astype(np.complex64)[:, :, None]
-        kernels = self.plane.kernel(grid, self.rescaled(z).astype(np.complex64), self.bandwidth)
-        return Embedding(
-            z, kernels.mean(axis=2, dtype=float), self.grid, self.scale, self.intercept
-        )
+        return Embedding(z, self.density(self.grid, z), self.grid, self.scale, self.intercept)
 
     def estimate(self, matrix: np.ndarray) -> Embedding:
         return self.smooth(_positions(matrix, self.plane, self.intercept))
@@ -80,7 +82,7 @@ class Space:
         return density_distance(first.density + 1e-4, turned + 1e-4, self.area, kind=kind)
 
     def probabilities(self, z: np.ndarray) -> np.ndarray:
-        return 1 / (1 + np.exp(self.plane.distance(z[:, None], z) - self.intercept))
+        return chances(self.plane.to_disc(z), self.intercept, self.plane.hyperbolic)
 
     def simulate(self, pool: np.ndarray, sizes: tuple[int, int], rng: np.random.Generator) -> Pair:
         """Draw positions from the pooled density estimate, and then the ties.
@@ -98,10 +100,9 @@ class Space:
         return pair[0], pair[1]
 
     def account(self, first: Embedding, second: Embedding, labels: list[Hashable]) -> Account:
-        sides = [self.rescaled(found.positions) for found in (first, second)]
-        points = np.concatenate(sides)[:, None]
-        one, two = (self.plane.kernel(points, z, self.bandwidth).mean(axis=1) for z in sides)
-        z = np.concatenate([first.positions, second.positions])
+        sides = first.positions, second.positions
+        z = np.concatenate(sides)
+        one, two = (self.density(self.rescaled(z), side) for side in sides)
         table = pd.DataFrame(
             {
                 "graph": np.repeat(["first", "second"], [len(side) for side in sides]),

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, sparse
+from scipy import linalg
 
 from graphinfer._arguments import integer, level
+from graphinfer._compiled import kernel
 from graphinfer._graphs import GraphLike
 from graphinfer._resampling import Seed, batches, monte_carlo_pvalue, tie_floor
-from graphinfer.compare._inputs import NAMES, by_id, refuse_large, ties
+from graphinfer.compare._inputs import NAMES, by_id, from_codes, refuse_large, ties
 from graphinfer.compare._result import Comparison
 
 MAX_RANK = 20
@@ -81,21 +82,22 @@ def matched(
     """
     alpha = level(alpha)
     graphs = ties(first, NAMES[0]), ties(second, NAMES[1])
-    one, two = by_id(graphs, NAMES, "use gi.compare.two_sample if the nodes are unrelated")
+    codes = by_id(graphs, NAMES, "use gi.compare.two_sample if the nodes are unrelated")
     refuse_large(graphs[0], "The matched test")
     n = graphs[0].n
     n_resamples = integer(f"n_resamples, for {n:,} nodes,", n_resamples, 1, MAX_STORED // n)
 
+    one, two = (from_codes(found, n) for found in codes)
     basis = _basis(one + two)
-    changed = sparse.csr_array(sparse.triu(two - one))
-    changed.eliminate_zeros()
-    changed.sort_indices()
-    if beyond_density and changed.nnz:
-        changed.data -= changed.data.mean()
-    task = partial(_swapped, changed, basis, beyond_density)
+    changed = np.setxor1d(*codes, assume_unique=True)
+    ends = np.array(np.divmod(changed, n), np.uint16)
+    signs = np.where(np.isin(changed, codes[1], assume_unique=True), 1.0, -1.0)
+    if beyond_density and len(signs):
+        signs -= signs.mean()
+    task = partial(_swapped, ends, signs, basis, beyond_density)
     batch = int(np.clip(4_000_000 // n**2, 1, 50))
     resampled = batches(task, n_resamples, batch=batch, rng=rng, workers=workers)
-    sums = np.vstack([_sums(changed, basis), *resampled])
+    sums = np.vstack([_sums(ends, signs[None], basis), *resampled])
 
     z = _standardised(sums)
     overall, by_node = z[:, :3].max(axis=1), z[:, 3:]
@@ -122,10 +124,10 @@ def matched(
         + (", apart from one factor on the odds of every tie" if beyond_density else ""),
         method=f"sum of differences in tie probabilities smoothed to rank {basis.shape[1]}, "
         "calibrated by swapping ties between the graphs",
-        effect=float(_sums(changed, basis)[1] / max((one.nnz + two.nnz) / 4, 1)),
+        effect=float(_sums(ends, signs[None], basis)[0, 1] / max((one.nnz + two.nnz) / 4, 1)),
         effect_name="the sum of differences in smoothed tie probabilities, per edge",
         differences=table.sort_values("z", ascending=False, kind="stable"),
-        estimates=(_smooth(one @ basis, basis)[1], _smooth(two @ basis, basis)[1]),
+        estimates=(_smoothed(one, basis), _smoothed(two, basis)),
         alpha=alpha,
     )
 
@@ -155,36 +157,86 @@ def _basis(total: Any) -> np.ndarray:
     return np.ascontiguousarray(vectors[:, sizes >= floor])
 
 
-def _smooth(image: np.ndarray, basis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From A @ basis, return PAP and PA + AP - PAP, where P projects on the basis."""
-    shared = basis @ (basis.T @ image)
-    half = image - shared / 2
-    coarse, fine = shared @ basis.T, np.hstack([half, basis]) @ np.hstack([basis, half]).T
-    np.fill_diagonal(coarse, 0)
-    np.fill_diagonal(fine, 0)
-    return coarse, fine
+def _factors(image: np.ndarray, basis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From B'A, or a stack, return S and H such that PAP = BS and PA + AP - PAP = BH + (BH)'.
+
+    B is the basis, and P projects on it.
+    """
+    shared = image @ basis @ basis.T
+    return shared, image - shared / 2
 
 
-def _sums(upper: Any, basis: np.ndarray) -> np.ndarray:
-    """Return the sums at both resolutions, the eigenvalue, and each node's share of the finer."""
-    lower = upper.T
-    coarse, fine = _smooth(upper @ basis + lower @ basis, basis)
-    vector, growth = np.cos(np.arange(len(basis)) ** 2), 1.0
+def _smoothed(matrix: Any, basis: np.ndarray) -> np.ndarray:
+    half = basis @ _factors((matrix @ basis).T, basis)[1]
+    np.fill_diagonal(half, 0)
+    return half + half.T
+
+
+def _sums(ends: np.ndarray, signs: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """Return the sums at both resolutions, the eigenvalue, and each node's share of the finer.
+
+    Each row of ``signs`` is one difference of graphs: its values at the pairs ``ends``.
+    """
+    count, rows, signs = len(signs), basis.T.copy(), signs.T.copy()
+    images = _times(ends, signs, rows[:, :, None].repeat(count, axis=2))
+    coarse, by_node = _absolute_sums(*_factors(images.transpose(2, 0, 1).copy(), basis), rows)
+    vectors = np.cos(np.arange(len(basis)) ** 2)[None, :, None].repeat(count, axis=2)
+    growth = np.ones(count)
     for _ in range(POWER_STEPS):  # A rough eigenvalue serves, as every resample gets the same.
-        vector = (upper @ vector + lower @ vector) / (growth or 1)
-        growth = float(np.linalg.norm(vector))
-    rows = np.abs(fine, out=fine).sum(axis=1)
-    return np.concatenate([[np.abs(coarse, out=coarse).sum() / 2, rows.sum() / 2, growth], rows])
+        vectors = _times(ends, signs, vectors) / np.where(growth, growth, 1)
+        growth = np.linalg.norm(vectors[0], axis=0)
+    return np.column_stack([coarse, by_node.sum(axis=1) / 2, growth, by_node])
+
+
+@kernel
+def _times(ends: np.ndarray, signs: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Multiply each ``vectors[a, :, b]`` by the symmetric array of values ``signs[:, b]``."""
+    images = np.zeros(vectors.shape)
+    for a in range(len(vectors)):
+        vector, image = vectors[a], images[a]
+        for at in range(len(signs)):
+            i, j = ends[0, at], ends[1, at]
+            for b in range(signs.shape[1]):
+                image[i, b] += signs[at, b] * vector[j, b]
+            for b in range(signs.shape[1]):
+                image[j, b] += signs[at, b] * vector[i, b]
+    return images
+
+
+@kernel
+def _absolute_sums(
+    shared: np.ndarray, half: np.ndarray, basis: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Sum the coarse estimate's sizes over all pairs, and the fine one's over each node's."""
+    count, rank, n = shared.shape
+    totals, by_node = np.zeros(count), np.zeros((count, n))
+    coarse, fine = np.empty(n), np.empty(n)
+    for b in range(count):
+        for i in range(n):
+            for j in range(i):
+                coarse[j] = fine[j] = 0
+            for a in range(rank):
+                u, h = basis[a, i], half[b, a, i]
+                for j in range(i):
+                    coarse[j] += u * shared[b, a, j]
+                    fine[j] += u * half[b, a, j] + h * basis[a, j]
+            total = own = 0.0
+            for j in range(i):
+                total, own = total + abs(coarse[j]), own + abs(fine[j])
+                by_node[b, j] += abs(fine[j])
+            totals[b] += total
+            by_node[b, i] += own
+    return totals, by_node
 
 
 def _swapped(
-    changed: Any, basis: np.ndarray, keep_totals: bool, size: int, rng: np.random.Generator
+    ends: np.ndarray,
+    signs: np.ndarray,
+    basis: np.ndarray,
+    keep_totals: bool,
+    size: int,
+    rng: np.random.Generator,
 ) -> np.ndarray:
-    drawn, found = changed.copy(), []
-    for _ in range(size):
-        if keep_totals:
-            drawn.data = rng.permutation(changed.data)
-        else:
-            drawn.data = 2.0 * rng.integers(2, size=changed.nnz) - 1
-        found.append(_sums(drawn, basis))
-    return np.array(found)
+    if keep_totals:
+        return _sums(ends, rng.permuted(np.tile(signs, (size, 1)), axis=1), basis)
+    return _sums(ends, 2.0 * rng.integers(2, size=(size, len(signs))) - 1, basis)

@@ -1,6 +1,7 @@
 """Rough leading eigenvectors of a graph, as starting values for the fits."""
 
 import numpy as np
+from scipy.linalg import lapack
 
 from graphinfer._compiled import kernel
 
@@ -30,44 +31,51 @@ def eigenpairs(
     Eigenvalues ascend, and vectors are rows. A fixed number of Lanczos steps is enough for a
     start, and costs a fraction of a solver that insists on converging.
     """
-    steps = min(steps, len(scale))
-    basis, reduced = _lanczos(indptr, indices, scale, steps)
-    values, vectors = np.linalg.eigh(reduced)
+    basis, diagonal, beside = _lanczos(indptr, indices, scale, min(steps, len(scale)))
+    values, vectors, _ = lapack.dstev(diagonal, beside)
     return values, (vectors * np.where(vectors[0] < 0, -1, 1)).T @ basis
+
+
+@kernel(inline="always")
+def _dot(x: np.ndarray, y: np.ndarray) -> float:
+    """Multiply in four running sums, which is quick and, unlike BLAS, rounds alike everywhere."""
+    a = b = c = d = 0.0
+    for quarter in range(len(x) // 4):
+        i = 4 * quarter
+        a, b = a + x[i] * y[i], b + x[i + 1] * y[i + 1]
+        c, d = c + x[i + 2] * y[i + 2], d + x[i + 3] * y[i + 3]
+    for i in range(len(x) // 4 * 4, len(x)):
+        a += x[i] * y[i]
+    return (a + b) + (c + d)
 
 
 @kernel
 def _lanczos(
     indptr: np.ndarray, indices: np.ndarray, scale: np.ndarray, steps: int
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return an orthonormal basis, and the two diagonals of the matrix in that basis."""
     n = len(scale)
-    basis, reduced = np.zeros((steps, n)), np.zeros((steps, steps))
-    image, scaled = np.empty(n), np.empty(n)
+    basis, diagonal, beside = np.zeros((steps, n)), np.zeros(steps), np.zeros(steps - 1)
+    image, scaled = np.zeros(n), np.zeros(n)
     for step in range(steps):
         # A trace of a fixed irregular vector starts the recurrence, and restarts it if it dies.
         for i in range(n):
-            irregular = ((i + step + 1) ** 2 * 0.6180339887498949) % 1 - 0.4
-            image[i] = irregular if step == 0 else image[i] + 1e-5 * irregular
+            turns = (i + step + 1) * (i + step + 1) * 0.6180339887498949
+            image[i] += (1e-5 if step else 1.0) * (turns - np.floor(turns) - 0.4)
         for earlier in range(step - 1, -1, -1):
-            overlap = 0.0
-            for i in range(n):
-                overlap += image[i] * basis[earlier, i]
+            overlap = _dot(image, basis[earlier])
             for i in range(n):
                 image[i] -= overlap * basis[earlier, i]
-        length = 1e-300
+        length = np.sqrt(_dot(image, image) + 1e-300)
         for i in range(n):
-            length += image[i] ** 2
-        for i in range(n):
-            basis[step, i] = image[i] / np.sqrt(length)
+            basis[step, i] = image[i] / length
             scaled[i] = basis[step, i] * scale[i]
         for i in range(n):
-            total = 0.0
-            for at in range(indptr[i], indptr[i + 1]):
-                total += scaled[indices[np.uint32(at)]]
-            image[i] = total * scale[i]
-        for earlier in range(max(step - 1, 0), step + 1):
-            overlap = 0.0
-            for i in range(n):
-                overlap += image[i] * basis[earlier, i]
-            reduced[step, earlier] = overlap
-    return basis, reduced
+            row, even, odd = indices[indptr[i] : indptr[i + 1]], 0.0, 0.0
+            for at in range(len(row) // 2):
+                even, odd = even + scaled[row[2 * at]], odd + scaled[row[2 * at + 1]]
+            image[i] = (even + odd + (scaled[row[-1]] if len(row) % 2 else 0.0)) * scale[i]
+        diagonal[step] = _dot(image, basis[step])
+        if step:
+            beside[step - 1] = _dot(image, basis[step - 1])
+    return basis, diagonal, beside
