@@ -36,13 +36,14 @@ def test_hidden_risk_misleads_the_poisson_null_and_not_the_default():
 
 
 def test_a_location_keeps_its_hidden_risk_in_every_period(monkeypatch):
-    drawn, scan = [], gi.scan.hotspots
+    module = import_module("graphinfer.scan.power")
+    drawn, scan = [], module.scan
 
-    def watch(graph, cases, **options):
-        drawn.append(cases.reshape(2, -1))
-        return scan(graph, cases, **options)
+    def watch(balls, counts, *options):
+        drawn.append(counts.cases.reshape(2, -1))
+        return scan(balls, counts, *options)
 
-    monkeypatch.setattr(import_module("graphinfer.scan.power"), "hotspots", watch)
+    monkeypatch.setattr(module, "scan", watch)
     joined = gi.scan.spacetime_graph({year: nx.empty_graph(2000) for year in range(2)})
     gi.scan.power(joined, rate=500, relative_risk=1, hidden_risk=0.7, n_runs=1, rng=1, **BONFERRONI)
     assert np.corrcoef(drawn[0])[0, 1] > 0.99

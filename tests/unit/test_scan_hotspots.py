@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import special, stats
+from scipy import sparse, special, stats
 
 import graphinfer as gi
 from graphinfer.scan import _engine, _nulls, hotspots, koenig
@@ -36,12 +36,29 @@ def test_balls_are_those_of_networkx(seed, direction):
     assert (gi.scan.balls(graph, radius=2, direction=direction) @ cases).tolist() == truth
 
 
-def test_search_marks_are_reused_safely_on_a_large_graph():
-    from scipy import sparse
-
-    n = 65_535 + 500  # Node 0 is seen from the centres 0 and 65,535 alone, which share a mark.
-    graph = sparse.csr_array(([1.0], ([65_535], [0])), shape=(n, n))
+@pytest.mark.parametrize(("n", "later"), [(700, 255), (2**18 + 1, 65_535)])
+def test_search_marks_are_reused_safely(n, later):
+    # Node 0 is seen from the centres 0 and `later` alone, which share a mark.
+    graph = sparse.csr_array(([1.0], ([later], [0])), shape=(n, n))
     assert gi.scan.balls(graph).sum() == n + 1
+
+
+def test_rows_of_every_length_are_summed():
+    rng = np.random.default_rng(0)
+    graph = sparse.csr_array(rng.random((400, 400)) < rng.uniform(0, 0.05, (400, 1)))
+    step, (cases, mean) = graph + sparse.eye_array(400), rng.random((2, 400))
+    reach = (step @ step > 0).astype(float)
+    found = hotspots(graph, cases, expected=mean, radius=2, n_resamples=1).regions
+    truth = reach @ np.column_stack([np.ones(400), cases, mean])
+    np.testing.assert_allclose(found.sort_values("centre")[["size", "cases", "expected"]], truth)
+    np.testing.assert_allclose(gi.scan.ball_sums(graph, cases, radius=2), truth[:, 1])
+
+
+def drawn(null, n, lanes):
+    cases = np.empty((n, lanes), np.uint8 if null.small else float)
+    expected = np.empty((n, lanes)) if null.expected is None else null.expected
+    null.fill(cases, expected, np.random.default_rng(0))
+    return cases.astype(float), expected
 
 
 @pytest.mark.parametrize("moving", [False, True])
@@ -55,14 +72,16 @@ def test_skipping_logarithms_changes_no_maximum(moving, conditional):
         cases = np.array(rng.multinomial(round(n * scale), shares).T, float, order="C")
         total = cases[:, 0].sum() if conditional else np.inf
         order = np.array([rng.permutation(n)[:9] for _ in range(n)], np.int32)
-        steps, sizes = np.arange(n + 1) * 9, np.tile(np.arange(1, 10, dtype=np.int32), n)
-        seen, mean = (a[order].cumsum(axis=1).reshape(n * 9, -1) for a in (cases, expected))
+        ends = np.array([1, 2, 7, 9], np.int32)
+        layout = order.ravel(), np.arange(n + 1) * 9, np.arange(n + 1) * 4, np.tile(ends, n)
+        seen, mean = (a[order].cumsum(1)[:, ends - 1].reshape(n * 4, -1) for a in (cases, expected))
+        stored, summed = (np.uint8, np.int32) if scale < 1 else (float, float)
         rest = special.kl_div(total - seen, total - mean) if conditional else 0
         truth = np.sqrt(2 * np.where(seen > mean, special.kl_div(seen, mean) + rest, 0))
-        for bars in (np.zeros(0), rng.uniform(0.5, 2, n * 9)):
+        for bars in (np.zeros(0), rng.uniform(0.5, 2, n * 4)):
             reached = np.zeros(len(bars), np.int64)
-            layout = order.ravel(), steps, steps, sizes
-            best = _engine._sweep(*layout, cases, expected, total, bars, reached)
+            tables = cases.astype(stored), expected, np.dtype(summed)
+            best = _engine._sweep(*layout, *tables, total, bars, reached)
             np.testing.assert_allclose(best, truth.max(axis=0), atol=1e-6)
         assert reached.tolist() == (truth >= bars[:, None]).sum(axis=1).tolist()
 
@@ -93,11 +112,34 @@ def test_poisson_resamples_have_the_right_moments(fitted, scale):
     counts = Counts.of(
         nodes, scale * np.array([4, 0, 0, 0, 1, 1]), *(base, None)[:: 2 * fitted - 1]
     )
-    cases = np.empty((6, 20_000))
-    _nulls.poisson(counts)(cases, cases, np.random.default_rng(0))
+    cases, _ = drawn(_nulls.poisson(counts), 6, 20_000)
     share = base / (scale * np.repeat([4, 2], 3))
     np.testing.assert_allclose(cases.mean(axis=1), base, rtol=0.04)
     np.testing.assert_allclose(cases.var(axis=1), base * (1 - fitted * share), rtol=0.07)
+
+
+@pytest.mark.parametrize("fitted", [False, True])
+def test_poisson_resamples_share_cases_among_blocks_of_nodes(fitted):
+    n = 2 * _nulls.BLOCK + 2
+    base = np.repeat([0.5, 40.0, 2.5], n // 3)  # The middle block is drawn in bulk.
+    given = (base, None) if fitted else (None, base)
+    cases, _ = drawn(_nulls.poisson(Counts.of(Nodes.of(range(n)), base, *given)), n, 800)
+    thirds, mean = cases.reshape(3, -1, 800).sum(axis=1), base.reshape(3, -1).sum(axis=1)
+    np.testing.assert_allclose(thirds.mean(axis=1), mean, rtol=0.01)
+    variance = mean * (1 - fitted * mean / mean.sum())
+    np.testing.assert_allclose(thirds.var(axis=1), variance, rtol=0.2)
+
+
+@pytest.mark.parametrize("count", [255, 256, 2.5])
+def test_counts_that_fit_in_no_byte_are_shuffled_whole(count):
+    found = hotspots(nx.cycle_graph(30), {3: count}, n_resamples=19, rng=1)
+    np.testing.assert_allclose(found.null_distribution, found.statistic)
+    assert (found.regions["log_pvalue"][:3] < 0).all()
+
+
+def test_poisson_counts_that_fit_in_no_byte_are_drawn_whole():
+    counts = Counts.of(Nodes.of(range(50)), {}, None, np.append(250, np.ones(49)))
+    assert drawn(_nulls.poisson(counts), 50, 64)[0].max() > 255
 
 
 def test_locations_trade_places_only_within_their_stratum():
@@ -107,8 +149,7 @@ def test_locations_trade_places_only_within_their_stratum():
         (None, lambda s: (s - 1) // 20),
         (sizes % 2, lambda s: s % 2 + 2 * (s > 40)),
     ]:
-        cases, expected = np.empty((2, 80, 64))
-        _nulls.permutation(counts, groups)(cases, expected, np.random.default_rng(0))
+        cases, expected = drawn(_nulls.permutation(counts, groups), 80, 64)
         assert (cases == expected).all()
         assert (np.sort(cases, axis=0).T == np.sort(sizes)).all()
         assert (key(cases).T == key(sizes)).all()
@@ -128,8 +169,7 @@ def test_a_missing_period_moves_only_among_the_like():
     graph = gi.scan.spacetime_graph(dict.fromkeys([0, 1], nx.path_graph(4)))
     graph.remove_nodes_from([(0, 1), (1, 1)])
     counts = Counts.of(Nodes.of(list(graph), graph), np.arange(6), None, 1)
-    cases, expected = np.empty((2, 6, 64))
-    _nulls.permutation(counts)(cases, expected, np.random.default_rng(0))
+    cases, _ = drawn(_nulls.permutation(counts), 6, 64)
     assert set(cases[0]) == {0, 1} and set(cases[2]) == {2, 3}
     assert (cases[4] == cases[2] + 2).all()
 

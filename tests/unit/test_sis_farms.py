@@ -58,15 +58,14 @@ def test_head_adds_up_and_no_farm_or_period_is_lost():
 
 
 def test_the_receipt_accounts_for_every_row():
-    receipt = build(end="2021-12-31").receipt.set_index(["table", "outcome"])
+    receipt = build().receipt.set_index(["table", "outcome"])
     assert receipt.loc["shipments"].T.to_dict("list") == {
         "given": [6, 132],
-        "outside the study": [1, 7],
         "no animals": [1, 0],
         "within one farm": [1, 90],
-        "used": [3, 35],
+        "used": [4, 42],
     }
-    assert receipt.loc["cases", "amount"].tolist() == [8, 5, 3]
+    assert receipt.loc["cases", "amount"].tolist() == [8, 8]
 
 
 @pytest.mark.parametrize(
@@ -197,8 +196,9 @@ def test_no_cases_is_no_error():
 def test_a_study_past_the_limit_is_refused():
     given = tables()
     given["farms"] = pd.DataFrame({"farm": ["007", "7", "NA", "idle", *range(100, 2000)]})
+    given["cases"].loc[0, "date"] = "1921-01-01"
     with pytest.raises(ValueError, match="from 1921-01-01 to 2023-01-01"):
-        gi.scan.farm_network(**given, period="week", start="1921-01-01")
+        gi.scan.farm_network(**given, period="week")
 
 
 def test_the_synthetic_system_meets_its_calibration_on_average():

@@ -13,61 +13,101 @@ from graphinfer._arguments import choice, integer
 from graphinfer._compiled import kernel
 from graphinfer._graphs import Adjacency, GraphLike, adjacency
 from graphinfer._resampling import spread
+from graphinfer.scan._cache import aligned, prefetch
 from graphinfer.scan._counts import Nodes, NodeValues
 from graphinfer.scan._engine import Windows
-from graphinfer.scan._prefetch import prefetch
 
 MAX_BALLS = 20_000_000
 MAX_MEMBERS = 1e9
 MAX_STEPS = 1e11
 _PROBES = 64
+_AHEAD = 16  # How many rows ahead of a search its reads are announced.
+_LINE, _FITTING = 16, 10  # The 32-bit words in a cache line, and how many of them hold neighbours.
 _NOWHERE = np.empty(0, np.int32)
+
+
+@kernel
+def _lay_out(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    values: np.ndarray,
+    table: np.ndarray,
+    row_sums: np.ndarray,
+) -> None:
+    """Put all that a search reads about a node in one cache line of ``table``.
+
+    The line says where in the table the node's neighbours start and stop. They come next if they
+    fit, and otherwise after all the lines. ``row_sums`` views the ends of the lines, which take
+    the sum of the neighbours' values.
+    """
+    spare = _LINE * len(values)
+    for v in range(len(values)):
+        degree, start = indptr[v + 1] - indptr[v], _LINE * v + 2
+        if degree > _FITTING:
+            start, spare = spare, spare + degree
+        table[_LINE * v], table[_LINE * v + 1] = start, start + degree
+        total = values.dtype.type(0)
+        for i in range(degree):
+            node = np.uint32(indices[np.uint64(indptr[v] + i)])
+            table[np.uint64(start + i)] = node
+            total += values[node]
+        row_sums[v] = total
 
 
 @kernel
 def _search(
     indptr: np.ndarray,
     indices: np.ndarray,
-    radii: np.ndarray,
     values: np.ndarray,
-    keep: np.ndarray,
+    table: np.ndarray,
+    row_sums: np.ndarray,
+    radii: np.ndarray,
     centres: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, int]:
-    """Search breadth first from each centre, and return sizes, sums and the edges followed.
+    seen: np.ndarray,
+    queue: np.ndarray,
+    sizes: np.ndarray,
+    sums: np.ndarray,
+    keep: np.ndarray,
+) -> int:
+    """Search breadth first from each centre, fill sizes and sums, and count the edges followed.
 
-    If ``keep`` has room, each centre's largest ball is written to it.
+    If ``keep`` has room, each centre's largest ball is written to it. ``seen`` and ``queue`` are
+    room to work in. A node has been seen if it bears the stamp of the current centre. The first
+    five arguments are those of `_lay_out`.
     """
-    n, one = len(indptr) - 1, np.uint64(1)  # Unsigned indices skip the check for negative ones.
-    seen, queue = np.zeros(n, np.uint16), np.empty(n, np.uint32)
-    sizes = np.empty(len(centres) * len(radii), np.int32)
-    sums = np.empty(len(sizes), values.dtype)
+    n = len(seen)
+    one, line = np.uint64(1), np.uint64(_LINE)  # Unsigned indices skip the check for negative ones.
+    stamp = stamps = seen.dtype.type(np.iinfo(seen.dtype).max)
+    last = np.uint64(max(len(indices) - 2 * _AHEAD, 0))
     ball = kept = steps = 0
     for c in range(len(centres)):
-        stamp = np.uint16(c % 65535 + 1)
-        if c and stamp == 1:
-            seen[:] = 0
-        if radii[-1] > 1 and c + 2 < len(centres):  # Send for what the next two searches will read.
-            for ahead in range(indptr[centres[c + 2]], indptr[centres[c + 2] + 1]):
-                prefetch(indptr, indices[np.uint64(ahead)])
-            for ahead in range(indptr[centres[c + 1]], indptr[centres[c + 1] + 1]):
-                row = np.uint32(indices[np.uint64(ahead)])
-                prefetch(indices, indptr[row])
-                prefetch(indices, indptr[row + one] - 1)
-        queue[0], seen[centres[c]] = centres[c], stamp
-        total = values[centres[c]]
-        head, tail, depth = np.uint64(0), one, 0
-        for radius in radii:
-            while depth < radius and head < tail and tail < np.uint64(n):
-                for at in range(head, tail):
-                    start, stop = indptr[queue[at]], indptr[queue[at] + one]
-                    head += one
-                    steps += stop - start
-                    for edge in range(np.uint64(start), np.uint64(stop)):
-                        node = np.uint32(indices[edge])
+        if stamp == stamps:
+            for v in range(n):
+                seen[v] = 0
+        centre, stamp = np.uint32(centres[c]), seen.dtype.type(stamp + 1 if stamp < stamps else 1)
+        queue[0], seen[centre], total = centre, stamp, values[centre]
+        head, tail, depth, own = np.uint64(0), one, 0, np.uint64(indptr[centre])
+        for r in range(len(radii)):
+            while depth < radii[r] and head < tail and tail < np.uint64(n):
+                layer, head = range(head, tail), tail
+                for at in layer:
+                    if own + at < last:  # Send for the lines that the next centres will read.
+                        near = np.uint32(indices[own + at + np.uint64(_AHEAD)])
+                        prefetch(table, table[line * near])
+                        prefetch(table, _LINE * indices[own + at + np.uint64(2 * _AHEAD)])
+                    row, before = queue[at], tail
+                    start, stop = np.uint64(table[line * row]), np.uint64(table[line * row + one])
+                    steps += np.int64(stop - start)
+                    for edge in range(start, stop):
+                        node = table[edge]
                         if seen[node] != stamp:
                             queue[tail], seen[node] = node, stamp
                             tail += one
-                            total += values[node]
+                    if tail - before == stop - start:  # All were new, so one look-up serves.
+                        total += row_sums[row]
+                    else:
+                        for new in range(before, tail):
+                            total += values[queue[new]]
                 depth += 1
             sizes[ball], sums[ball] = tail, total
             ball += 1
@@ -75,7 +115,7 @@ def _search(
             for at in range(tail):
                 keep[kept] = queue[at]
                 kept += 1
-    return sizes, sums, steps
+    return steps
 
 
 @dataclass(frozen=True)
@@ -102,17 +142,27 @@ class Balls:
             edges = Adjacency(edges.labels, *arrays, True)
         if edges.n * len(radii) > MAX_BALLS:
             raise ValueError(f"The limit is {MAX_BALLS:,} balls: one for each node and radius.")
-        found = cls(edges, np.array(radii))
-        if edges.n**3 > MAX_STEPS:  # A sample of centres tells whether the job is too large.
-            probes = np.random.default_rng(0).integers(edges.n, size=_PROBES)
-            sizes, _, steps = found._search(probes)
-            scale = edges.n / _PROBES
-            found._refuse_past(found._largest(sizes).sum() * scale / 2, steps * scale)
-        return found
+        return cls(edges, np.array(radii))
 
-    def _search(self, centres: np.ndarray, values: Any = None, keep: Any = _NOWHERE) -> Any:
-        values = np.zeros(self.graph.n, complex) if values is None else values
-        return _search(self.graph.indptr, self.graph.indices, self.radii, values, keep, centres)
+    def _layout(self, *values: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Prepare to sum up to two arrays. Two travel as one complex array."""
+        graph, degrees = self.graph, self.graph.degrees
+        packed = values[0] if len(values) == 1 else np.zeros(graph.n, complex)
+        if len(values) == 2:
+            packed.real, packed.imag = values
+        table = aligned(_LINE * graph.n + degrees[degrees > _FITTING].sum(), np.uint32)
+        lines = table[: _LINE * graph.n].reshape(-1, _LINE)
+        layout = graph.indptr, graph.indices, packed, table, lines.view(packed.dtype)[:, -1]
+        _lay_out(*layout)
+        return layout
+
+    def _search(self, layout: Any, centres: np.ndarray, keep: np.ndarray = _NOWHERE) -> Any:
+        """Return the sizes and sums of the balls around some centres, and the edges followed."""
+        n, m = self.graph.n, len(centres) * len(self.radii)
+        # Short stamps stay in the cache, but run out sooner, and then all must be wiped.
+        room = np.empty(n, np.uint8 if n <= 2**18 else np.uint16), np.empty(n, np.uint32)
+        out = np.empty(m, np.int32), np.empty(m, layout[-1].dtype)
+        return *out, _search(*layout, self.radii, centres, *room, *out, keep)
 
     def _largest(self, sizes: np.ndarray) -> np.ndarray:
         return sizes.reshape(-1, len(self.radii))[:, -1]
@@ -127,12 +177,12 @@ class Balls:
 
     def sums(self, *values: np.ndarray, workers: int = 1) -> tuple[np.ndarray, ...]:
         """Return every ball's size and its sums of up to two arrays, storing no members."""
-        n = self.graph.n
+        n, task = self.graph.n, partial(self._search, self._layout(*values))
+        if n**3 > MAX_STEPS:  # A sample of centres tells whether the job is too large.
+            sizes, _, steps = task(np.random.default_rng(0).integers(n, size=_PROBES))
+            self._refuse_past(self._largest(sizes).sum() * n / _PROBES / 2, steps * n / _PROBES)
         step = max(2**14, n // 64) if n > 2**17 or self.radii[-1] < 3 else 2**11
         jobs = [(np.arange(start, min(n, start + step)),) for start in range(0, n, step)]
-        # Two arrays travel as one complex array, so that a node's values share a cache line.
-        packed = values[0] + 1j * values[1] if len(values) == 2 else next(iter(values), None)
-        task = partial(self._search, values=packed)
         workers = workers if n > 2**17 else 1
         sizes, sums, _ = zip(*spread(task, jobs, workers=workers, label="balls"), strict=True)
         summed = np.concatenate(sums)
@@ -144,7 +194,7 @@ class Balls:
         starts = np.concatenate([[0], self._largest(sizes)[centres].cumsum(dtype=np.int64)])
         self._refuse_past(starts[-1])
         members = np.empty(starts[-1], np.int32)
-        sizes, _, _ = self._search(centres, keep=members)
+        sizes, _, _ = self._search(self._layout(), centres, members)
         return Windows(members, starts, np.arange(len(centres) + 1) * len(self.radii), sizes)
 
     def membership(self, sizes: np.ndarray, which: np.ndarray) -> sparse.csr_array:

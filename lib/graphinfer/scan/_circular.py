@@ -9,14 +9,14 @@ import pandas as pd
 from scipy import sparse
 
 from graphinfer._arguments import choice, integer, level, some
-from graphinfer._resampling import MAX_RESAMPLES, Seed, monte_carlo_pvalue
+from graphinfer._resampling import MAX_RESAMPLES, Seed, monte_carlo_pvalue, spread
 from graphinfer.scan import _nulls
 from graphinfer.scan._airborne import EARTH_KM, on_sphere
 from graphinfer.scan._balls import prefixes
 from graphinfer.scan._counts import Counts, Nodes, NodeValues
 from graphinfer.scan._engine import Windows, resample, scores
 from graphinfer.scan._pvalues import against_maxima, poisson_log_pvalue
-from graphinfer.scan._result import Hotspots, assemble
+from graphinfer.scan._result import Hotspots, Tested, assemble
 
 MAX_LOCATIONS = 15_000
 _DEGREES = {"lat": 0, "latitude": 0, "lon": 1, "long": 1, "lng": 1, "longitude": 1}
@@ -50,13 +50,13 @@ def _points(coordinates: Any) -> tuple[Nodes, np.ndarray, bool]:
 
 
 def _circles(
-    points: np.ndarray, counts: Counts, max_share: float
+    points: np.ndarray, counts: Counts, max_share: float, workers: int
 ) -> tuple[Windows, dict[str, np.ndarray]]:
     """List every circle, and describe the best one around each centre."""
     n, total = len(points), counts.cases.sum()
     cap = max_share * counts.expected.sum() * (1 + 1e-12)
-    blocks = []
-    for centres in np.array_split(np.arange(n), 1 + n * n // 2**21):
+
+    def around(centres: np.ndarray) -> tuple[np.ndarray, ...]:
         squares: Any = sum((axis[centres, None] - axis) ** 2 for axis in points.T)
         order, squares = np.argsort(squares, axis=1), np.sort(squares, axis=1)
         mean = counts.expected[order].cumsum(axis=1)
@@ -68,7 +68,10 @@ def _circles(
         best = np.arange(len(centres)), score.argmax(axis=1)
         layout = order[within], within.sum(axis=1), closes.sum(axis=1), closes.nonzero()[1] + 1
         found = best[1] + 1, squares[best], cases[best], mean[best], score[best]
-        blocks.append((*(part.astype(np.int32) for part in layout), *found))
+        return *(part.astype(np.int32) for part in layout), *found
+
+    jobs = [(centres,) for centres in np.array_split(np.arange(n), 1 + n * n // 2**17)]
+    blocks = spread(around, jobs, workers=workers, label="circles")
     members, listed, circles, sizes, *best_of = map(np.concatenate, zip(*blocks, strict=True))
     starts, first = (np.append(0, each.cumsum(dtype=np.int64)) for each in (listed, circles))
     columns = dict(zip(("size", "radius", "cases", "expected", "statistic"), best_of, strict=True))
@@ -142,7 +145,7 @@ def circular(
     counts = Counts.of(nodes, cases, population, expected)
     if not counts.fitted:
         counts = Counts.of(nodes, counts.cases, counts.expected, None)
-    windows, columns = _circles(points, counts, max_share)
+    windows, columns = _circles(points, counts, max_share, workers)
     if not len(windows.sizes):
         raise ValueError(f"Every circle holds more than max_share = {max_share:g} of the total.")
     draw = _nulls.poisson(counts) if null == "poisson" else _nulls.permutation(counts)
@@ -156,14 +159,6 @@ def circular(
         "log_pvalue": poisson_log_pvalue(columns["cases"], columns["expected"]),
         "adjusted_pvalue": against_maxima(ratios, maxima),
     }
-    return assemble(
-        counts,
-        columns,
-        partial(_membership, windows, columns["centre"], columns["size"]),
-        pvalue=monte_carlo_pvalue(ratios.max(), maxima),
-        maxima=maxima,
-        null=null,
-        control="fwer",
-        alpha=alpha,
-        window="circle",
-    )
+    tested = Tested(columns, monte_carlo_pvalue(ratios.max(), maxima), maxima, null, "fwer", alpha)
+    membership = partial(_membership, windows, columns["centre"], columns["size"])
+    return assemble(counts, tested, membership, "circle")

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from numbers import Real
 from typing import Any
 
@@ -42,7 +43,8 @@ class Nodes:
         return some(self.labels[i] for i in np.flatnonzero(which).tolist())
 
     def _attribute(self, what: str, key: str) -> np.ndarray:
-        found = np.fromiter((value for _, value in self.attributes(key)), object, len(self.labels))
+        values = [data.get(key) for _, data in self.attributes(True)]
+        found = np.fromiter(values, object, len(values))
         missing = pd.isna(found)
         if missing.all():
             known = {name: None for _, data in self.attributes(True) for name in data}
@@ -68,8 +70,8 @@ class Nodes:
                 )
         elif not any(label in given for label in wanted):
             wanted = [self.places[i] for i in self.location]
-        absent = 0 if counts else None
-        return np.fromiter((given.get(label, absent) for label in wanted), object, len(wanted))
+        absent = repeat(0 if counts else None)
+        return np.fromiter(map(given.get, wanted, absent), object, len(wanted))
 
     def values(self, what: str, values: NodeValues, *, counts: bool = False) -> np.ndarray:
         """Put values in node order. A mapping of ``counts`` may leave out its zeros."""

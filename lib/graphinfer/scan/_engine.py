@@ -10,11 +10,8 @@ from numpy.typing import ArrayLike
 
 from graphinfer._compiled import kernel, popcount
 from graphinfer._resampling import Seed, batches, tie_floor
-from graphinfer.scan._prefetch import prefetch
+from graphinfer.scan._cache import aligned, prefetch
 
-#: Fills the first array with cases, a column for each replicate. Returns the expected counts: the
-#: second array, filled likewise, or a single column if they are the same in every replicate.
-Draw = Callable[[np.ndarray, np.ndarray, np.random.Generator], np.ndarray]
 MAX_WORK = 2e12
 
 
@@ -30,6 +27,15 @@ class Windows:
     starts: np.ndarray  # int64
     first: np.ndarray  # int64
     sizes: np.ndarray  # int32
+
+
+@dataclass(frozen=True)
+class Null:
+    """A way to draw data. ``fill(cases, expected, rng)`` writes a column for each replicate."""
+
+    fill: Callable[[np.ndarray, np.ndarray, np.random.Generator], None]
+    small: bool  # Whether every count fits in a byte, and their sum in 31 bits.
+    expected: np.ndarray | None  # A single column, if they are the same in every replicate.
 
 
 @kernel
@@ -98,6 +104,7 @@ def _sweep(
     sizes: np.ndarray,
     cases: np.ndarray,
     expected: np.ndarray,
+    summed: np.dtype,
     total: float,
     bars: np.ndarray,
     reached: np.ndarray,
@@ -105,42 +112,64 @@ def _sweep(
     """Return each replicate's best score, and add to ``reached`` how many meet each window's bar.
 
     Up to 64 replicates lie side by side, so that the loops over k use vector instructions. With
-    d = N - E and R = total - E, score^2 <= d^2 (1/E + (1 + u)/R) for any u >= d/R, such as 1. Only
-    the few replicates in which this bound passes the best so far, or the bar, pay for a logarithm.
+    d = N - E > 0, R = total - E and any u >= d/R, such as 1,
+
+        d^2 / (E + d/3)  <=  score^2  <=  d^2 ((3E + d) / (3E + 2d) / E + (1 + u) / R).
+
+    Only the few replicates that these bounds leave in doubt pay for a logarithm.
     """
     lanes = cases.shape[1]
-    moving = expected.shape[1] > 1
-    n, e, best = np.zeros(lanes), np.zeros(lanes), np.zeros(lanes)
-    inverse, top = 1 / total, 0.0
+    moving, large = expected.shape[1] > 1, cases.nbytes + expected.nbytes > 2**21
+    n, e, best = np.zeros(lanes, summed), np.zeros(lanes), np.zeros(lanes)
+    inverse, top, sent = 1 / total, 0.0, 0
     for centre in range(len(first) - 1):
         for k in range(lanes):
-            n[k] = e[k] = 0.0
-        fixed, taken = 0.0, 0
+            n[k] = e[k] = 0
+        fixed, at = 0.0, starts[centre]
         for w in range(first[centre], first[centre + 1]):
-            while taken < sizes[w]:
-                at = starts[centre] + taken
-                node = np.uint32(members[at])
-                if lanes < 64:  # The graph is too large for the cache.
-                    ahead = members[min(at + 12, len(members) - 1)]
-                    for line in range(0, lanes, 8):
-                        prefetch(cases, ahead * lanes + line)
-                        prefetch(expected, ahead * lanes + line if moving else ahead)
-                taken += 1
-                for k in range(lanes):
-                    n[k] += cases[node, k]
-                if moving:
+            stop = starts[centre] + sizes[w]
+            while at < stop:
+                while large and sent < min(at + 16, len(members)):
+                    for k in range(0, lanes, 64 // cases.itemsize):
+                        prefetch(cases, members[sent] * lanes + k)
+                    for k in range(0, expected.shape[1], 8):
+                        prefetch(expected, members[sent] * expected.shape[1] + k)
+                    sent += 1
+                a = np.uint32(members[at])
+                if at + 4 <= stop:  # Four rows at a time take a quarter of the stores.
+                    b, c = np.uint32(members[at + 1]), np.uint32(members[at + 2])
+                    d = np.uint32(members[at + 3])
+                    at += 4
                     for k in range(lanes):
-                        e[k] += expected[node, k]
+                        n[k] += cases[a, k] + cases[b, k] + cases[c, k] + cases[d, k]
+                    if moving:
+                        for k in range(lanes):
+                            e[k] += (
+                                expected[a, k] + expected[b, k] + expected[c, k] + expected[d, k]
+                            )
+                    else:
+                        fixed += expected[a, 0] + expected[b, 0] + expected[c, 0] + expected[d, 0]
                 else:
-                    fixed += expected[node, 0]
+                    at += 1
+                    for k in range(lanes):
+                        n[k] += cases[a, k]
+                    if moving:
+                        for k in range(lanes):
+                            e[k] += expected[a, k]
+                    else:
+                        fixed += expected[a, 0]
             bar = bars[w] if len(bars) else inf
-            hopeful = np.int64(0)  # One bit for each replicate.
+            doubtful = sure = np.int64(0)  # One bit for each replicate.
             if moving or bar < inf:
                 for k in range(lanes):
                     mean = e[k] + fixed
-                    excess, goal, share = n[k] - mean, min(best[k], bar), mean * inverse
-                    passes = excess * abs(excess) * (1 + share) > goal * goal * mean * (1 - share)
-                    hopeful |= np.int64(passes) << k
+                    excess, share = n[k] - mean, mean * inverse
+                    square, wide = excess * abs(excess), 3 * mean + 2 * excess
+                    above = 3 * square > bar * bar * (wide - excess)
+                    goal = best[k] if above else min(best[k], bar)
+                    most = square * ((wide - excess) * (1 - share) + 2 * share * wide)
+                    doubtful |= np.int64(most > goal * goal * mean * wide * (1 - share)) << k
+                    sure |= np.int64(above) << k
             else:
                 # Any d that is skipped is at most top * sqrt(E), which gives a smaller u.
                 share = fixed / abs(total - fixed)
@@ -149,20 +178,24 @@ def _sweep(
                 for k in range(lanes):
                     passing += n[k] > fixed + best[k] * scale
                 for k in range(lanes if passing else 0):
-                    hopeful |= np.int64(n[k] > fixed + best[k] * scale) << k
-            while hopeful:
-                lane = popcount(~hopeful & (hopeful - 1))
-                hopeful &= hopeful - 1
-                score = _score(n[lane], e[lane] + fixed, total)
+                    doubtful |= np.int64(n[k] > fixed + best[k] * scale) << k
+            scored, score = -1.0, 0.0
+            while doubtful:
+                lane = popcount(~doubtful & (doubtful - 1))
+                doubtful &= doubtful - 1
+                if moving or n[lane] != scored:
+                    scored = float(n[lane])
+                    score = _score(scored, e[lane] + fixed, total)
                 best[lane], top = max(best[lane], score), max(top, score)
-                if score >= bar:
-                    reached[w] += 1
+                sure |= np.int64(score >= bar) << lane
+            if len(bars):
+                reached[w] += popcount(sure)
     return best
 
 
 def _batch(
     windows: Windows,
-    draw: Draw,
+    null: Null,
     total: float,
     bars: np.ndarray,
     lanes: int,
@@ -172,17 +205,20 @@ def _batch(
     layout = windows.members, windows.starts, windows.first, windows.sizes
     reached = np.zeros(len(bars), np.int64)
     n, best = len(windows.first) - 1, []
-    room = np.empty((2, n * lanes + 8))
-    skip = -room.ctypes.data % 64 // 8  # Start on a cache line, so that no row straddles two.
+    stored, summed = (np.uint8, np.int32) if null.small else (float, float)
+    counts, means = aligned(n * lanes, stored), aligned(n * lanes * (null.expected is None), float)
     for done in range(0, size, lanes):
-        cases, spare = (row[skip:][: n * min(lanes, size - done)].reshape(n, -1) for row in room)
-        best.append(_sweep(*layout, cases, draw(cases, spare, rng), total, bars, reached))
+        cells = n * min(lanes, size - done)
+        cases = counts[:cells].reshape(n, -1)
+        expected = means[:cells].reshape(n, -1) if null.expected is None else null.expected
+        null.fill(cases, expected, rng)
+        best.append(_sweep(*layout, cases, expected, np.dtype(summed), total, bars, reached))
     return np.concatenate(best), reached
 
 
 def resample(
     windows: Windows,
-    draw: Draw,
+    null: Null,
     n_resamples: int,
     *,
     total: float = inf,
@@ -198,12 +234,14 @@ def resample(
             f"of {MAX_WORK:.0e} additions. Scan smaller windows, or lower n_resamples."
         )
     lanes = int(np.clip(2**20 // len(windows.first) // 16 * 16, 16, 64))  # About 8 MB an array.
+    if null.small and null.expected is not None:
+        lanes = 64  # A node's row is one cache line.
     if observed is None:
         observed = np.zeros(0)
     bars = np.where(observed > 0, tie_floor(observed), inf)
     reached = np.where(observed > 0, 0, n_resamples)
-    task = partial(_batch, windows, draw, total, bars, lanes)
-    batch = lanes * max(1, 2**26 // ((work + 500) * lanes))
+    task = partial(_batch, windows, null, total, bars, lanes)
+    batch = lanes * max(1, 2**24 // ((work + 500) * lanes))
     maxima = []
     for best, more in batches(task, n_resamples, batch=batch, rng=rng, workers=workers):
         maxima.append(best)

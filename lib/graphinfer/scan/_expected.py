@@ -11,27 +11,25 @@ from graphinfer.scan._farm_tables import numbers, refuse
 ADJUSTMENTS = ("herd_size", "type", "period")
 
 
-def adjustments(adjust: Collection[str] | None, farms: pd.DataFrame) -> tuple[str, ...]:
+def _adjustments(adjust: Collection[str] | None, farms: pd.DataFrame) -> list[str]:
     """Return what to allow for: what was asked, or else everything that the farm table has."""
     available = [a for a in ADJUSTMENTS if a == "period" or (a in farms and farms[a].notna().any())]
-    if adjust is None:
-        return tuple(available)
-    asked = [adjust] if isinstance(adjust, str) else list(adjust)
+    asked = available if adjust is None else [adjust] if isinstance(adjust, str) else list(adjust)
     for name in asked:
         if choice("Each entry of adjust", name, ADJUSTMENTS) not in available:
             raise ValueError(f"adjust asks for {name!r}, but farms has no values in such a column.")
-    return tuple(name for name in ADJUSTMENTS if name in asked)
+    return asked
 
 
 def expected_counts(
-    observed: np.ndarray, farms: pd.DataFrame, adjusted: tuple[str, ...], notes: list[str]
+    observed: np.ndarray, farms: pd.DataFrame, adjust: Collection[str] | None, notes: list[str]
 ) -> np.ndarray:
     """Fit herd size times a type's factor times a period's factor, by period and farm.
 
     Every farm is in every period, so the Poisson fit has a closed form: share each type's cases
     among its farms by herd size, and each farm's share among the periods by their totals.
     """
-    totals = observed.sum(axis=0)
+    adjusted, totals = _adjustments(adjust, farms), observed.sum(axis=0)
     herd, kinds = np.ones(len(farms)), np.zeros(len(farms), np.int64)
     if "herd_size" in adjusted:
         column = farms["herd_size"]

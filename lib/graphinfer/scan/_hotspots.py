@@ -14,7 +14,7 @@ from graphinfer.scan._balls import Balls
 from graphinfer.scan._counts import Counts, Nodes, NodeValues
 from graphinfer.scan._engine import koenig, resample
 from graphinfer.scan._pvalues import adjust, against_maxima, poisson_log_pvalue
-from graphinfer.scan._result import Hotspots, assemble
+from graphinfer.scan._result import Hotspots, Tested, assemble
 
 
 def _enough_resamples(m: int, control: str, alpha: float) -> int:
@@ -109,6 +109,25 @@ def hotspots(
     >>> found.pvalue < 0.05, found.members(0)
     (True, [7, 6, 8])
     """
+    balls = Balls.of(graph, radius, direction)
+    counts = Counts.of(Nodes.of(balls.graph.labels, graph), cases, population, expected)
+    tested = scan(balls, counts, null, strata, control, method, alpha, n_resamples, rng, workers)
+    return assemble(counts, tested, partial(balls.membership, tested.columns["size"]), "ball")
+
+
+def scan(
+    balls: Balls,
+    counts: Counts,
+    null: str,
+    strata: NodeValues,
+    control: str | None,
+    method: str,
+    alpha: float,
+    n_resamples: int | None,
+    rng: Seed,
+    workers: int,
+) -> Tested:
+    """Test every ball, with the options of `hotspots`."""
     permuting = choice("null", null, ("permutation", "poisson")) == "permutation"
     if control is None:
         control = "fwer" if permuting else "fdr"
@@ -119,8 +138,6 @@ def hotspots(
     if strata is not None and not permuting:
         raise ValueError("strata needs null='permutation'. Otherwise allow for them in expected.")
     alpha, rng = level(alpha), generator(rng)
-    balls = Balls.of(graph, radius, direction)
-    counts = Counts.of(Nodes.of(balls.graph.labels, graph), cases, population, expected)
     if not permuting and (broken := counts.cases % 1 != 0).any():
         raise ValueError(
             f"cases is not a whole number at {counts.nodes.named(broken)}, so it is not Poisson. "
@@ -165,14 +182,4 @@ def hotspots(
         "statistic": scores,
         "adjusted_pvalue": adjusted,
     }
-    return assemble(
-        counts,
-        columns,
-        partial(balls.membership, sizes),
-        pvalue=pvalue,
-        maxima=maxima,
-        null=null,
-        control=control,
-        alpha=alpha,
-        window="ball",
-    )
+    return Tested(columns, pvalue, maxima, null, control, alpha)

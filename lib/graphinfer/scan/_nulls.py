@@ -1,17 +1,17 @@
 """Data drawn under the two null hypotheses, with replicates side by side."""
 
-from functools import partial
 from math import isqrt
 
 import numpy as np
 import pandas as pd
 
 from graphinfer._compiled import kernel
+from graphinfer.scan._cache import prefetch
 from graphinfer.scan._counts import Counts, NodeValues
-from graphinfer.scan._engine import Draw
-from graphinfer.scan._prefetch import prefetch
+from graphinfer.scan._engine import Null
 
 LEAST_STRATUM = 20
+BLOCK = 2048
 
 
 def size_strata(sizes: np.ndarray) -> np.ndarray:
@@ -20,11 +20,12 @@ def size_strata(sizes: np.ndarray) -> np.ndarray:
     n = len(ordered)
     wanted = max(1, min(n // LEAST_STRATUM, isqrt(n)))
     gaps = np.flatnonzero(np.diff(ordered) > 1e-9 * ordered[1:]) + 1
-    cuts = [0]
+    gaps, cuts = gaps[gaps <= n - LEAST_STRATUM], [0]
     for j in range(1, wanted):
-        allowed = gaps[(gaps >= cuts[-1] + LEAST_STRATUM) & (gaps <= n - LEAST_STRATUM)]
-        if len(allowed) and cuts[-1] < j * n / wanted:
-            cuts.append(allowed[np.abs(allowed - j * n / wanted).argmin()])
+        aim, low = j * n / wanted, gaps.searchsorted(cuts[-1] + LEAST_STRATUM)
+        if low < len(gaps) and cuts[-1] < aim:
+            near = gaps[max(low, gaps.searchsorted(int(aim)) - 1) :][:3]
+            cuts.append(near[np.abs(near - aim).argmin()])
     return np.searchsorted(ordered[cuts[1:]], sizes, side="right")
 
 
@@ -54,37 +55,41 @@ def _strata(counts: Counts, histories: np.ndarray, groups: NodeValues) -> np.nda
 def _deal(
     histories: np.ndarray,
     opens: np.ndarray,
-    data: np.ndarray,
+    counts: np.ndarray,
+    means: np.ndarray,
+    source: np.ndarray,
     cases: np.ndarray,
     expected: np.ndarray,
     rng: np.random.Generator,
-) -> np.ndarray:
-    """Shuffle the rows of ``data`` within strata. Stratum s starts at row ``opens[s]``."""
+) -> None:
+    """Shuffle rows of counts and means, if any, within strata. Stratum s starts at ``opens[s]``."""
     lanes = cases.shape[1]
-    source = np.empty((np.diff(opens).max(), lanes), np.uint32)
     for stratum in range(len(opens) - 1):
         start, size = opens[stratum], opens[stratum + 1] - opens[stratum]
         for i in range(size):  # Fisher and Yates's shuffle, from the inside out.
+            for k in range(lanes):  # In two passes, so that waits on memory overlap.
+                source[i, k] = rng.random() * (i + 1)
+                prefetch(source, source[i, k] * lanes + k)
             for k in range(lanes):
-                j = np.uint32(rng.random() * (i + 1))
+                j = source[i, k]
                 source[i, k] = source[j, k]
                 source[j, k] = start + i
         for t in range(histories.shape[1]):
-            if histories[start, t] < 0:
-                continue
-            for i in range(size):
-                ahead = histories[start + min(i + 4, size - 1), t] * lanes
-                for line in range(0, lanes, 8):
-                    prefetch(cases, ahead + line)
-                    prefetch(expected, ahead + line)
+            for i in range(size if histories[start, t] >= 0 else 0):
                 node = np.uint32(histories[start + i, t])
+                ahead = histories[start + min(i + 4, size - 1), t] * lanes
+                for k in range(0, lanes, 64 // cases.itemsize):
+                    prefetch(cases, ahead + k)
                 for k in range(lanes):
-                    cases[node, k] = data[source[i, k], t, 0]
-                    expected[node, k] = data[source[i, k], t, 1]
-    return expected
+                    cases[node, k] = counts[source[i, k], t]
+                if len(means):
+                    for k in range(0, lanes, 8):
+                        prefetch(expected, ahead + k)
+                    for k in range(lanes):
+                        expected[node, k] = means[source[i, k], t]
 
 
-def permutation(counts: Counts, groups: NodeValues = None) -> Draw:
+def permutation(counts: Counts, groups: NodeValues = None) -> Null:
     """Move whole histories of cases and expected cases among locations of similar size."""
     nodes = counts.nodes
     histories = np.full((len(nodes.places), nodes.period.max() + 1), -1)
@@ -93,10 +98,19 @@ def permutation(counts: Counts, groups: NodeValues = None) -> Draw:
         twice = histories[nodes.location, nodes.period] != np.arange(len(nodes.labels))
         raise ValueError(f"{nodes.named(twice)} shares its location and period with another node.")
     strata = _strata(counts, histories, groups)
-    order = np.argsort(strata, kind="stable")
-    histories = histories[order]
-    data = np.stack([counts.cases[histories], counts.expected[histories]], axis=-1)
-    return partial(_deal, histories, np.append(0, np.bincount(strata).cumsum()), data)
+    histories, members = histories[np.argsort(strata, kind="stable")], np.bincount(strata)
+    opens = np.append(0, members.cumsum())
+    largest, total = counts.cases.max(), counts.cases.sum()
+    small = bool(largest < 256 and total < 2**31 and not (counts.cases % 1).any())
+    dealt = counts.cases.astype(np.uint8 if small else float)[histories]
+    means = counts.expected[histories]
+    alike = (means == means[opens[:-1].repeat(members)]).all()  # Then moving them changes nothing.
+
+    def fill(cases: np.ndarray, expected: np.ndarray, rng: np.random.Generator) -> None:
+        source = np.empty((members.max(), cases.shape[1]), np.uint32)
+        _deal(histories, opens, dealt, means[:0] if alike else means, source, cases, expected, rng)
+
+    return Null(fill, small, counts.expected.reshape(-1, 1) if alike else None)
 
 
 @kernel
@@ -124,27 +138,40 @@ def _scatter(
                 out[np.uint32(nodes[places[j]]), k] += 1
 
 
-def poisson(counts: Counts) -> Draw:
-    """Draw Poisson counts, given each period's total if its rate was estimated from that total."""
+def poisson(counts: Counts) -> Null:
+    """Draw Poisson counts, given each period's total if its rate was estimated from that total.
+
+    A period's cases are shared out among blocks of nodes that fit in the cache, and then in each.
+    """
     live = np.flatnonzero(counts.expected > 0)
     live = live[np.argsort(counts.nodes.period[live], kind="stable")]
     periods = []
     for nodes in np.split(live, np.flatnonzero(np.diff(counts.nodes.period[live])) + 1):
-        if len(nodes):
-            cumulative = counts.expected[nodes].cumsum()
-            mean, slots = cumulative[-1], min(16 * len(nodes), max(2**16, 4 * len(nodes)))
-            guide = np.searchsorted(cumulative / mean, np.arange(slots) / slots).astype(np.int32)
-            periods.append((nodes, mean, cumulative / mean, guide))
-    expected, fitted = counts.expected.reshape(-1, 1), counts.fitted
+        blocks, means = [], []
+        for block in np.array_split(nodes, 1 + len(nodes) // BLOCK) if len(nodes) else []:
+            cumulative, slots = counts.expected[block].cumsum(), 16 * len(block)
+            means.append(cumulative[-1])
+            cumulative /= means[-1]
+            guide = np.searchsorted(cumulative, np.arange(slots) / slots).astype(np.uint16)
+            blocks.append((block, cumulative, guide))
+        if blocks:
+            periods.append((blocks, np.array(means)))
+    fitted = counts.fitted
 
-    def draw(cases: np.ndarray, spare: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    def fill(cases: np.ndarray, _: np.ndarray, rng: np.random.Generator) -> None:
         cases[:], lanes = 0, cases.shape[1]
-        for nodes, mean, cumulative, guide in periods:
+        for blocks, means in periods:
+            mean = means.sum()
             totals = np.full(lanes, round(mean)) if fitted else rng.poisson(mean, lanes)
-            if mean < (16 if len(nodes) < 2**16 else 2) * len(nodes):  # Few cases: one at a time.
-                _scatter(cases, nodes, cumulative, guide, totals, rng)
-            else:
-                cases[nodes] = rng.multinomial(totals, np.diff(cumulative, prepend=0)).T
-        return expected
+            shared = rng.multinomial(totals, means / mean).T.copy()
+            for (nodes, cumulative, guide), inside, totals in zip(
+                blocks, means, shared, strict=True
+            ):
+                if inside < 16 * len(nodes):  # Few cases: one at a time.
+                    _scatter(cases, nodes, cumulative, guide, totals, rng)
+                else:
+                    cases[nodes] = rng.multinomial(totals, np.diff(cumulative, prepend=0)).T
 
-    return draw
+    # A count with a mean of 100 passes 255 with a chance below 1e-38.
+    small = counts.expected.max() <= 100 and counts.expected.sum() < 2**30
+    return Null(fill, bool(small), counts.expected.reshape(-1, 1))

@@ -125,25 +125,35 @@ class Hotspots:
         return "\n".join(fill(line, 88, subsequent_indent="  ") for line in lines)
 
 
+@dataclass(frozen=True)
+class Tested:
+    """The outcome of testing every window, before it is ranked and labelled."""
+
+    columns: dict[str, np.ndarray]  # Those of `Hotspots.regions`, with centres by position.
+    pvalue: float
+    maxima: np.ndarray
+    null: str
+    control: str
+    alpha: float
+
+    @property
+    def rejected(self) -> np.ndarray:
+        return self.columns["adjusted_pvalue"] <= self.alpha * (1 + 1e-12)
+
+
 def assemble(
     counts: Counts,
-    columns: dict[str, np.ndarray],
+    tested: Tested,
     membership: Callable[[np.ndarray], sparse.csr_array],
-    *,
-    pvalue: float,
-    maxima: np.ndarray,
-    null: str,
-    control: str,
-    alpha: float,
     window: str,
 ) -> Hotspots:
-    """Rank the windows, reject, and group. ``columns`` gives centres by position."""
-    adjusted, labels = columns["adjusted_pvalue"], counts.nodes.labels
-    by_tail = null == "poisson" and (control != "fwer" or not len(maxima))
-    order = np.lexsort((columns["log_pvalue"] if by_tail else -columns["statistic"], adjusted))
+    """Rank the windows, and group those that are rejected."""
+    columns, labels = tested.columns | {"rejected": tested.rejected}, counts.nodes.labels
+    by_tail = tested.null == "poisson" and (tested.control != "fwer" or not len(tested.maxima))
+    weakness = columns["log_pvalue"] if by_tail else -columns["statistic"]
+    order = np.lexsort((weakness, columns["adjusted_pvalue"]))
     ranked = {name: values[order] for name, values in columns.items()}
     ranked["centre"] = pick(labels, ranked["centre"])
-    ranked["rejected"] = ranked["adjusted_pvalue"] <= alpha * (1 + 1e-12)
     rejected = membership(order[ranked["rejected"]])
     number = (overlapping if window == "ball" and rejected.nnz else disjoint)(rejected)
     ranked["cluster"] = np.pad(number, (0, len(order) - len(number)))
@@ -153,14 +163,14 @@ def assemble(
     regions = pd.DataFrame({name: ranked[name] for name in names.split()}, copy=False)
     return Hotspots(
         float(columns["statistic"].max()),
-        pvalue,
-        maxima,
+        tested.pvalue,
+        tested.maxima,
         regions,
         *tables(counts, regions, rejected, number),
         counts.dispersion(),
-        null,
-        control,
-        alpha,
+        tested.null,
+        tested.control,
+        tested.alpha,
         window,
         _Members(labels, membership, order),
     )

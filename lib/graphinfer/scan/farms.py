@@ -11,7 +11,7 @@ import pandas as pd
 from graphinfer._arguments import choice, number, some
 from graphinfer.scan import _farm_tables as tables
 from graphinfer.scan._airborne import close_pairs
-from graphinfer.scan._expected import adjustments, expected_counts
+from graphinfer.scan._expected import expected_counts
 from graphinfer.scan._periods import PERIODS, period_label, period_numbers
 
 MAX_FARM_PERIODS = 5_000_000
@@ -30,8 +30,6 @@ class FarmNetwork:
         ``head``, ``airborne`` (true or false) and ``weight``, which adds the two routes up.
     cases, expected : pandas.Series
         Observed and expected counts for every (farm, period). They have the same total.
-    adjusted : tuple
-        What the expected counts allow for.
     farms : pandas.DataFrame
         The farm table, indexed by id.
     close_pairs : pandas.DataFrame
@@ -49,7 +47,6 @@ class FarmNetwork:
     slices: dict[str, nx.DiGraph]
     cases: pd.Series
     expected: pd.Series
-    adjusted: tuple[str, ...]
     farms: pd.DataFrame
     close_pairs: pd.DataFrame
     max_weight: float
@@ -72,14 +69,13 @@ def farm_network(
     airborne_head: float = 100.0,
     xy_unit: str | None = None,
     adjust: Collection[str] | None = None,
-    start: Any = None,
-    end: Any = None,
 ) -> FarmNetwork:
     r"""Build a weighted directed graph for each period, with observed and expected cases.
 
-    Shipments between the same two farms in a period add up to one edge. Farms without shipments
-    are kept. Moves within a farm and shipments of no animals make no edge, and the receipt counts
-    them; any other row that cannot be placed is refused.
+    The periods span all the shipments and cases. Shipments between the same two farms in a period
+    add up to one edge. Farms without shipments are kept. Moves within a farm and shipments of no
+    animals make no edge, and the receipt counts them; any other row that cannot be placed is
+    refused.
 
     The expected count of farm :math:`i` in period :math:`t` is :math:`h_i a_{k(i)} b_t`, where
     :math:`h_i` is its herd size and :math:`k(i)` its type. The factors are the Poisson maximum
@@ -108,8 +104,6 @@ def farm_network(
     adjust : list, optional
         Which of ``"herd_size"``, ``"type"`` and ``"period"`` the expected counts allow for. The
         default is all that the tables have; ``[]`` gives one common rate.
-    start, end : date or str, optional
-        The first and last day of the study. By default it spans all the shipments and cases.
 
     Returns
     -------
@@ -144,29 +138,31 @@ def farm_network(
     n, notes = len(register), list[str]()
     moves = _records(shipments, "shipments", ["source", "target"], "head", register.index)
     reports = _records(cases, "cases", ["farm"], "cases", register.index)
-    first, last = _span(np.concatenate([moves["day"], reports["day"]]), start, end)
+    days = np.concatenate([moves["day"], reports["day"]])
+    if not len(days):
+        raise ValueError("There are no shipments and no cases, so there is no period to study.")
+    first, last = days.min(), days.max()
 
     receipt = [("farms", "given", len(farms), len(farms)), ("farms", "used", n, n)]
     if len(farms) > n:
         receipt.append(("farms", "repeats of another row", len(farms) - n, len(farms) - n))
     no_link = {"no animals": moves["amount"] == 0}
     no_link["within one farm"] = moves["source"] == moves["target"]
-    moves = _sift(moves, "shipments", first, last, no_link, receipt)
-    reports = _sift(reports, "cases", first, last, {}, receipt)
+    moves = _sift(moves, "shipments", no_link, receipt)
+    reports = _sift(reports, "cases", {}, receipt)
 
     origin, final = period_numbers(np.array([first, last]), period).tolist()
     if n * (final - origin + 1) > MAX_FARM_PERIODS:
         raise ValueError(
             f"{n:,} farms in every {period} from {first} to {last} make more than "
-            f"{MAX_FARM_PERIODS:,} farm-periods. Check those dates, or set start, end or period."
+            f"{MAX_FARM_PERIODS:,} farm-periods. Check those dates, or use a longer period."
         )
     periods = [period_label(i, period) for i in range(origin, final + 1)]
     for records in (moves, reports):
         records["period"] = period_numbers(records["day"], period) - origin
     observed = np.zeros((len(periods), n), np.int64)
     np.add.at(observed, (reports["period"], reports["farm"]), reports["amount"])
-    adjusted = adjustments(adjust, register)
-    expected = expected_counts(observed, register, adjusted, notes)
+    expected = expected_counts(observed, register, adjust, notes)
 
     pairs, km = np.empty((0, 2), np.int64), np.empty(0)
     if airborne_km:
@@ -191,7 +187,6 @@ def farm_network(
         dict(zip(periods, graphs, strict=True)),
         pd.Series(observed.ravel(), index.swaplevel(), name="cases"),
         pd.Series(expected.ravel(), index.swaplevel(), name="expected"),
-        adjusted,
         register,
         close,
         heaviest,
@@ -217,32 +212,16 @@ def _records(
     }
 
 
-def _span(days: np.ndarray, start: Any, end: Any) -> tuple[np.datetime64, np.datetime64]:
-    """Return the first and last day of the study."""
-    if not len(days) and (start is None or end is None):
-        raise ValueError("There are no shipments and no cases, so there is no period to study.")
-    first, last = (
-        extreme(days) if day is None else tables.days(pd.Series([day], name=name), "the options")[0]
-        for name, day, extreme in [("start", start, np.min), ("end", end, np.max)]
-    )
-    if first > last:
-        raise ValueError(f"The study would start on {first}, after it ends on {last}.")
-    return first, last
-
-
 def _sift(
     records: dict[str, np.ndarray],
     name: str,
-    first: np.datetime64,
-    last: np.datetime64,
     reasons: dict[str, np.ndarray],
     receipt: list[tuple[str, str, int, int]],
 ) -> dict[str, np.ndarray]:
     """Return the rows to use, and enter every row in the receipt under one outcome."""
     amount, keep = records["amount"], np.ones(len(records["amount"]), bool)
     receipt.append((name, "given", len(amount), amount.sum()))
-    outside = (records["day"] < first) | (records["day"] > last)
-    for reason, applies in {"outside the study": outside, **reasons}.items():
+    for reason, applies in reasons.items():
         if (gone := keep & applies).any():
             receipt.append((name, reason, gone.sum(), amount[gone].sum()))
             keep &= ~gone

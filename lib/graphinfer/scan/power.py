@@ -1,6 +1,7 @@
 """How often a scan raises a false alarm, and how often it finds a planted outbreak."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,8 @@ from graphinfer._arguments import integer, number
 from graphinfer._graphs import GraphLike
 from graphinfer._resampling import Seed, batches, generator
 from graphinfer.scan._balls import Balls
-from graphinfer.scan._counts import Nodes, NodeValues
-from graphinfer.scan._hotspots import hotspots
+from graphinfer.scan._counts import Counts, Nodes, NodeValues
+from graphinfer.scan._hotspots import scan
 
 MAX_RUNS = 100_000
 
@@ -26,11 +27,15 @@ def power(
     hidden_risk: float = 0.0,
     radius: int | Iterable[int] = 1,
     direction: str = "out",
+    null: str = "permutation",
+    strata: NodeValues = None,
+    control: str | None = None,
+    method: str = "monte_carlo",
     alpha: float = 0.05,
+    n_resamples: int | None = None,
     n_runs: int = 200,
     rng: Seed = None,
     workers: int = -1,
-    **options: Any,
 ) -> pd.DataFrame:
     """Simulate the false-alarm rate and the power of `hotspots` on your own network.
 
@@ -40,7 +45,7 @@ def power(
 
     Parameters
     ----------
-    graph, population, radius, direction, alpha
+    graph, population, radius, direction, null, strata, control, method, alpha, n_resamples
         As in `hotspots`. The planted ball is one of those that the scan tests.
     rate : float
         The mean number of cases at a node with no outbreak, such as ``network.cases.mean()``.
@@ -55,8 +60,6 @@ def power(
         The runs for each row, at most 100,000.
     rng, workers
         The seed, and how many cores to use. One seed gives one answer.
-    **options
-        Further options of `hotspots`, such as ``null``, ``strata`` or ``n_resamples``.
 
     Returns
     -------
@@ -86,30 +89,26 @@ def power(
     risks = [number("relative_risk", risk, 1) for risk in given]
     rate, hidden_risk = number("rate", rate, 0), number("hidden_risk", hidden_risk, 0, 5)
     n_runs = integer("n_runs", n_runs, 1, MAX_RUNS)
-    if "expected" in options:
-        raise ValueError("Give the expected counts as population=, and their mean as rate=.")
     balls = Balls.of(graph, radius, direction)
     nodes = Nodes.of(balls.graph.labels, graph)
     weights = nodes.numbers("population", 1.0 if population is None else population)
     if not (rate and weights.any()):
         raise ValueError("There would be no cases: rate, and some population, must be above 0.")
     means = rate * weights / weights.mean()
-    sizes, at_risk, _ = balls.sums(means, means)
+    sizes, at_risk, _ = balls.sums(means, means)  # Two arrays, as the scan compiles for.
     eligible = _eligible(sizes, at_risk, size) if any(risk > 1 for risk in risks) else [0]
-    first_ball = {label: i * len(balls.radii) for i, label in enumerate(nodes.labels)}
-    options.update(radius=balls.radii.tolist(), direction=direction, alpha=alpha, workers=1)
+    strata = None if strata is None else nodes.values("strata", strata)
 
-    def trial(risk: float, random: np.random.Generator) -> tuple[float, float, float, float]:
+    def trial(risk: float, _: int, random: np.random.Generator) -> tuple[float, ...]:
         hidden = random.lognormal(-(hidden_risk**2) / 2, hidden_risk, len(nodes.places))
         raised = np.zeros(len(means), bool)
         raised[balls.membership(sizes, random.choice(eligible, 1)).indices] = risk > 1
         cases = random.poisson(means * hidden[nodes.location] * np.where(raised, risk, 1))
-        found = hotspots(graph, cases, population=weights, rng=random, **options)
-        rejected = found.regions[found.regions["rejected"]]
-        if rejected.empty:
+        counts = Counts.of(nodes, cases, weights, None)
+        found = scan(balls, counts, null, strata, control, method, alpha, n_resamples, random, 1)
+        if not found.rejected.any():
             return found.pvalue <= alpha, False, 0.0, np.nan
-        which = np.array([first_ball[centre] for centre in rejected["centre"]])
-        members = balls.membership(sizes, which + np.searchsorted(balls.radii, rejected["radius"]))
+        members = balls.membership(sizes, np.flatnonzero(found.rejected))
         true = members @ raised.astype(float) > 0
         flagged = np.unique(members.indices)
         return found.pvalue <= alpha, true.any(), 1 - true.mean(), 1 - raised[flagged].mean()
@@ -117,13 +116,9 @@ def power(
     # Every row meets the same planted balls and hidden risks, which makes rows easier to compare.
     seed, rows = int(generator(rng).integers(2**63)), []
     for risk in risks:
+        label = f"relative risk {risk:g}"
         runs = batches(
-            lambda _, random, risk=risk: trial(risk, random),  # type: ignore[misc]
-            n_runs,
-            batch=1,
-            rng=seed,
-            workers=workers,
-            label=f"relative risk {risk:g}",
+            partial(trial, risk), n_runs, batch=1, rng=seed, workers=workers, label=label
         )
         outcomes = pd.DataFrame(list(runs), dtype=float)
         alarms = outcomes[0].sum()

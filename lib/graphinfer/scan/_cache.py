@@ -1,11 +1,19 @@
-"""A hint to the processor, for kernels that would otherwise wait on memory."""
+"""Help for kernels that would otherwise wait on memory."""
 
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
+
+
+def aligned(size: int, kind: type) -> np.ndarray:
+    """Return an empty array that starts on a cache line, so that short rows do not straddle two."""
+    size *= np.dtype(kind).itemsize
+    room = np.empty(size + 64, np.uint8)
+    return room[-room.ctypes.data % 64 :][:size].view(kind)
 
 
 def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
