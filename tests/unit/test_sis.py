@@ -103,14 +103,14 @@ def test_one_seed_gives_one_answer_whatever_the_workers_and_the_form_of_the_grap
 def test_slices_are_put_in_time_order_and_an_absent_location_keeps_its_state():
     slices = {3: nx.DiGraph(["cz", "by"]), 1: nx.DiGraph(["ab"]), 2: nx.DiGraph(["zy"])}
     out = gi.sis.simulate(slices, transmission=1e6, recovery=0, background=0, initial=["a"], rng=1)
-    cases = out.series()
-    assert cases[cases > 0].to_dict() == {("b", 1): 1, ("y", 3): 1}
+    cases = dict(zip(gi.scan.spacetime_graph(slices), out.cases[0].ravel(), strict=True))
+    assert {node: count for node, count in cases.items() if count} == {("b", 1): 1, ("y", 3): 1}
     assert out.periods == [1, 2, 3]
 
 
 def test_tuples_serve_as_locations():
-    out = gi.sis.simulate(nx.grid_2d_graph(2, 2), background=50, initial=[(0, 1)], rng=1)
-    assert out.series().to_dict()[(1, 0), 0] == out.cases[0, 0, 2] > 0
+    out = gi.sis.simulate(nx.grid_2d_graph(2, 2), duration=0, initial=[(0, 1)], rng=1)
+    assert [out.locations[i] for i in np.flatnonzero(out.infected)] == [(0, 1)]
 
 
 @pytest.mark.parametrize(
@@ -122,6 +122,8 @@ def test_tuples_serve_as_locations():
         ({"initial": ["7"]}, "in no slice: '7'"),
         ({"initial": 1}, "list of locations"),
         ({"initial": np.array([True, False, False])}, "not give each one's state"),
+        ({"initial": [0, 0, 1]}, "not give each one's state"),
+        ({"initial": pd.Series({0: 0, 1: 0, 2: 1})}, "not give each one's state"),
         ({"risk": {0: 1, 1: 1}}, "one value for each location; see 2"),
         ({"risk": {0: 1, 1: -1, 2: 1}}, "is not at 1"),
         ({"n_runs": 10**9}, "fewer runs"),
@@ -140,22 +142,25 @@ def test_a_spacetime_graph_is_refused_in_place_of_its_slices():
         gi.sis.simulate(joined)
 
 
-def test_tuning_recovers_the_rates_of_a_large_epidemic():
+def test_the_tuned_rates_give_the_tail_of_a_large_epidemic():
+    def tail(cases):
+        return np.sort(cases.sum(axis=1))[:, -75:].mean()
+
     slices = [nx.random_regular_graph(4, 1500, seed=1)] * 4
-    cases = gi.sis.simulate(slices, transmission=0.6, background=0.1, rng=1).series()
-    share = 0.1 / -np.log((cases == 0).mean())
-    fit = gi.sis.tune(slices, cases, spontaneous=share, n_runs=10, rng=2)
-    assert fit.matched
-    assert fit.background == pytest.approx(0.1)
-    assert fit.transmission == pytest.approx(0.6, rel=0.15)
-    top = cases.groupby("location").sum().nlargest(75).mean()
-    assert fit.summary.loc["tail", "observed"] == pytest.approx(top)
+    cases = gi.sis.simulate(slices, transmission=0.6, background=0.1, rng=1).cases
+    by_node = {(v, t): cases[0, t, i] for i, v in enumerate(slices[0]) for t in range(4)}
+    fit = gi.sis.tune(slices, by_node, n_runs=10, rng=2)
+    assert fit.matched and fit.summary.loc["tail", "observed"] == pytest.approx(tail(cases))
+    assert fit.background == pytest.approx(-np.log((cases == 0).mean()) / 2)
+    rates = {"transmission": fit.transmission, "background": fit.background}
+    again = gi.sis.simulate(slices, **rates, n_runs=20, rng=3).cases
+    assert tail(again) == pytest.approx(tail(cases), rel=0.05)
 
 
 def test_the_background_rate_gives_the_share_of_zeros_under_unequal_risk():
     risk = pd.Series([0.5, 1, 2, 4])
-    fit = gi.sis.tune(nx.empty_graph(4), {3: 9}, risk=risk, duration=2, spontaneous=1, rng=1)
-    assert np.exp(-2 * fit.background * risk).mean() == pytest.approx(0.75)
+    fit = gi.sis.tune(nx.empty_graph(4), {3: 9}, risk=risk, duration=2, rng=1)
+    assert np.exp(-2 * (2 * fit.background) * risk).mean() == pytest.approx(0.75)
     assert (fit.matched, fit.transmission) == (False, 0)
 
 

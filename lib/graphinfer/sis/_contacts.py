@@ -38,11 +38,14 @@ class Contacts:
         """Mark the locations that ``initial`` lists."""
         if isinstance(initial, str) or not isinstance(initial, Iterable):
             raise ValueError(f"initial must be a list of locations, such as [{initial!r}].")
-        labels = list(initial)
-        if isinstance(initial, Mapping) or any(isinstance(x, bool | np.bool_) for x in labels):
+        labels, n = list(initial), len(self.locations)
+        flags = len(labels) == n > 2 and set(labels) <= {0, 1}
+        if isinstance(initial, Mapping) or flags or {bool, np.bool_} & set(map(type, labels)):
             raise ValueError("initial must list the infected locations, not give each one's state.")
-        infected = np.zeros(len(self.locations), np.bool_)
-        infected[self.positions(labels, "initial")] = True
+        listed = set(labels)
+        infected = np.fromiter(map(listed.__contains__, self.locations), np.bool_, n)
+        if infected.sum() < len(listed):
+            self.positions(labels, "initial")  # This names the unknown ones.
         return infected
 
     def risks(self, risk: Any) -> np.ndarray:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +11,6 @@ from graphinfer._arguments import integer, number
 from graphinfer._resampling import Seed, batches
 from graphinfer.sis import _kernel
 from graphinfer.sis._contacts import contacts
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MAX_COUNTS = 500_000_000
 MAX_RECOVERIES = 1_000_000_000
@@ -27,7 +24,8 @@ class Outbreaks:
     Attributes
     ----------
     cases : numpy.ndarray
-        The number of new infections, by run, period and location.
+        The number of new infections, by run, period and location. ``cases[run].ravel()`` is in
+        the node order of `spacetime_graph`, so `hotspots` takes it as it is.
     infected : numpy.ndarray
         Whether a location is infected at the end of a period, in the same shape.
     periods, locations : list
@@ -38,15 +36,6 @@ class Outbreaks:
     infected: np.ndarray
     periods: Sequence[Hashable]
     locations: Sequence[Hashable]
-
-    def series(self, run: int = 0) -> "pd.Series":
-        """Return one run's cases by (location, period), the nodes of a spacetime graph."""
-        import pandas as pd
-
-        counts = self.cases[integer("run", run, 0, len(self.cases) - 1)]
-        levels = [pd.Index(x, tupleize_cols=False) for x in (self.periods, self.locations)]
-        index = pd.MultiIndex.from_product(levels, names=["period", "location"]).swaplevel()
-        return pd.Series(counts.ravel(), index, name="cases")
 
     def __repr__(self) -> str:
         runs, periods, locations = self.cases.shape
@@ -125,9 +114,8 @@ def simulate(
     >>> out = gi.sis.simulate(
     ...     slices, transmission=100, recovery=0, background=0, initial=["b"], rng=1
     ... )
-    >>> cases = out.series()
-    >>> cases[cases > 0].to_dict()
-    {('c', 'May'): 1, ('a', 'June'): 1}
+    >>> out.locations, out.cases[0].tolist()
+    (['b', 'c', 'd', 'a'], [[0, 1, 0, 0], [0, 0, 0, 1]])
     """
     transmission = number("transmission", transmission, 0)
     recovery = number("recovery", recovery, 0)

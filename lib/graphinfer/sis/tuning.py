@@ -56,7 +56,6 @@ def tune(
     initial: Iterable[Hashable] = (),
     risk: Any = None,
     duration: float = 1.0,
-    spontaneous: float = 0.5,
     n_runs: int = 200,
     rng: Seed = None,
     workers: int = -1,
@@ -68,7 +67,7 @@ def tune(
     susceptible location has no case in a period of length :math:`T` with probability
     :math:`e^{-\rho_j \nu T}`. The rate at which this averages to the observed share of zeros,
     :math:`-\log(\text{share}) / T` under equal risks, puts every case down to the background, so it
-    is multiplied by ``spontaneous``. Bisection then finds the transmission rate whose simulations
+    is halved, as in the dissertation. Bisection then finds the transmission rate whose simulations
     match the *tail*: the mean total count of the worst-hit 5% of locations (at least one).
 
     Parameters
@@ -77,8 +76,6 @@ def tune(
         As in `simulate`.
     cases : mapping or Series
         Counts by (location, period), or by location if there is one period. An absent one is 0.
-    spontaneous : float
-        The share of the rate that is left to the background. The dissertation takes a half.
     n_runs : int
         The simulations for each rate that is tried.
 
@@ -96,19 +93,18 @@ def tune(
     >>> import networkx as nx
     >>> import graphinfer as gi
     >>> ring = nx.cycle_graph(40)
-    >>> fit = gi.sis.tune(ring, {0: 3, 1: 4, 2: 2, 20: 1}, spontaneous=1, rng=1)
-    >>> round(fit.background, 3), fit.matched  # -log(36 / 40)
-    (0.105, True)
+    >>> fit = gi.sis.tune(ring, {0: 3, 1: 4, 2: 2, 20: 1}, rng=1)
+    >>> round(fit.background, 3), fit.matched  # -log(36 / 40) / 2
+    (0.053, True)
     """
     import pandas as pd
 
     network = contacts(slices)
     observed = _counts(network, cases)
-    spontaneous = number("spontaneous", spontaneous, 0, 1)
     if number("duration", duration, 0) == 0:
         raise ValueError("duration must be above 0.")
     risks = network.risks(risk)
-    background = spontaneous * _rate_from_zeros(np.mean(observed == 0), risks) / duration
+    background = _rate_from_zeros(np.mean(observed == 0), risks) / duration / 2
     worst = max(1, round(TAIL * len(risks)))
     seed = generator(rng).integers(2**63)  # The same for every rate, so the search is repeatable.
     start = [network.locations[int(i)] for i in np.flatnonzero(network.state(initial))]
