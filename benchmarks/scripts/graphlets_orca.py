@@ -10,7 +10,16 @@ import numpy as np
 path, k, build = sys.argv[1], int(sys.argv[2]), sys.argv[3]
 edges = np.ascontiguousarray(np.load(path), int)
 n = int(edges.max()) + 1
-if build == "C++":
+if build == "networkx":
+    import networkx as nx
+    from orbit_count import node_orbit_counts
+
+    graph = nx.empty_graph(n)
+    graph.add_edges_from(edges.tolist())
+
+    def orbits() -> np.ndarray:
+        return node_orbit_counts(graph, k)
+elif build == "C++":
     from orbit_count._orca import motif_counts
 
     def orbits() -> np.ndarray:

@@ -2,12 +2,14 @@
 
 Our time is the whole call on a sparse array, checks included, unless the row says networkx. The
 peer is ORCA: its C++ code as the PyPI package orbit-count 0.1.0 builds it, and the Python port
-orca-graphlets 0.1.4. Each is timed in the same run, from an array of edges in memory, and must
-give the same counts, modulo 2^32 because orbit-count returns 32-bit integers that overflow at hubs.
+orca-graphlets 0.1.4. Each is timed in the same run, from an array of edges in memory, and must give
+the same counts, modulo 2^32 because orbit-count returns 32-bit integers that overflow at hubs. The
+rows beside orbit-count give both sides the same networkx graph, with numbered nodes and no weights,
+and call orbit-count's public function, `node_orbit_counts`; the others call its C++ routine alone.
 ORCA does more than we do, since it counts for every node separately. At k = 5 it is left out on the
 other graphs with large degrees, to keep the run short. The other peer is igraph's `motifs_randesu`,
-on a graph that is already built. It lists every subgraph, so it gets only the smaller graphs.
-Below about a thousand edges our time is mostly fixed: checking the graph and making the Series.
+on a graph that is already built. It lists every subgraph, so it gets only the smaller graphs. Below
+about a hundred edges our time is mostly fixed, and most of that goes to making the Series.
 
 The power-law graph is networkx's `powerlaw_cluster_graph(20000, 5, 0.5, seed=1)`, with 99,957
 edges. Other graphs come from GRAPHINFER_BENCH_DATA, if it holds them. The graph of ten million
@@ -36,11 +38,15 @@ EXTRA = (
 ).split()
 
 
+def least(count: partial, array: sparse.csr_array) -> float:
+    return seconds(count, 20 if array.nnz < 2e4 else 3)
+
+
 def counted(name: str, graph: nx.Graph, k: int) -> tuple[str, sparse.csr_array, pd.Series, float]:
     """Return the job's name, the graph as an array, our counts and our time."""
     array = nx.to_scipy_sparse_array(graph, weight=None)
     count = partial(gi.graphlets.count, array, k)
-    return f"count, k = {k}, {name}", array, count(), seconds(count, 20 if array.nnz < 2e4 else 3)
+    return f"count, k = {k}, {name}", array, count(), least(count, array)
 
 
 def beside_igraph(name: str, graph: nx.Graph, k: int) -> Row:
@@ -53,6 +59,10 @@ def beside_igraph(name: str, graph: nx.Graph, k: int) -> Row:
 
 def timed(name: str, graph: nx.Graph, k: int, build: str = "", target: float = 2) -> Row:
     job, array, counts, ours = counted(name, graph, k)
+    if build == "networkx":
+        graph = nx.empty_graph(len(graph))
+        graph.add_edges_from(np.transpose(sparse.triu(array).nonzero()).tolist())
+        job, ours = f"{job}, from networkx", least(partial(gi.graphlets.count, graph, k), array)
     if not build:
         return Row(job, ours)
     with TemporaryDirectory() as folder:
@@ -60,7 +70,7 @@ def timed(name: str, graph: nx.Graph, k: int, build: str = "", target: float = 2
         np.save(path, np.transpose(sparse.triu(array).nonzero()))
         peer = run_script("graphlets_orca.py", path, k, build, peer="orca")
     assert not ((k * counts - peer["memberships"]) % 2**32).any(), job
-    label = "C++ ORCA" if build == "C++" else "orca-graphlets"
+    label = {"C++": "C++ ORCA", "networkx": "orbit-count", "Python": "orca-graphlets"}[build]
     return Row(job, ours, peer=label, theirs=peer["seconds"], target=target)
 
 
@@ -92,11 +102,16 @@ def rows() -> Iterator[Row]:
     yield timed("power law", graph, 5, "C++", 10)
     ours = seconds(partial(gi.graphlets.count, graph, 4))
     yield Row("count, k = 4, power law, from networkx", ours, peer=four.peer, theirs=four.theirs)
+    yield timed("power law", graph, 4, "networkx")
 
     for name, other in other_graphs():
         yield timed(name, other, 4, "C++")
         quick = sum(degree**3 for _, degree in other.degree) < 5e7
         yield timed(name, other, 5, "C++" if quick else "")
+        yield timed(name, other, 4, "networkx")
+        if other.number_of_edges() < 2000:
+            yield timed(name, other, 5, "networkx")
+    yield timed("three hubs that share 100,000 leaves", nx.complete_bipartite_graph(3, 10**5), 5)
 
     yield from igraph_rows()
 

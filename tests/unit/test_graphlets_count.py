@@ -3,13 +3,14 @@ from itertools import combinations, permutations, product
 from math import comb, factorial
 
 import networkx as nx
+import numba
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
 
 from graphinfer import graphlets
-from graphinfer.graphlets import _count, _sums
+from graphinfer.graphlets import _count, _patterns
 
 
 def fingerprint(A):
@@ -78,11 +79,35 @@ def test_a_hub_does_not_overflow():
     assert graphlets.convert(counts)["G11"] == counts.sum() == comb(leaves, 4)
 
 
-@pytest.mark.parametrize("bits", [4, 21, 32, 36])
+@pytest.mark.parametrize("bits", [4, 21, 32, 49])
 def test_sums_of_products_are_exact_past_64_bits(bits):
-    x, y, z = np.random.default_rng(bits).integers(-(2**bits), 2**bits, (3, 200))
-    assert _sums.total(x, y, z) == (x.astype(object) * y * z).sum()
-    assert _sums.choose(abs(x), 2, y) == sum(comb(abs(int(a)), 2) * int(b) for a, b in np.c_[x, y])
+    add, sums = numba.njit(_patterns.add), np.zeros((2, 1), np.int64)
+    terms = np.random.default_rng(bits).integers(-(2**bits), 2**bits, (200, 2)).tolist()
+    for a, b in terms:
+        add(sums, 0, a, b)
+    assert _count._found(sums, 0) == sum(a * b for a, b in terms)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_number_of_hubs_gives_the_same_counts(monkeypatch, seed):
+    G = nx.gnp_random_graph(11, 0.4 + seed / 10, seed=seed)
+    wide = nx.to_scipy_sparse_array(nx.gnp_random_graph(150, 0.35 + seed / 10, seed=seed))
+    for graph, want, firsts in [
+        (G, brute_force(G, 5), range(12)),
+        (wide, graphlets.count(wide, 5).to_dict(), [149, 120, 60]),
+    ]:
+        for first in firsts:
+            monkeypatch.setattr(_patterns, "plan", lambda g, first=first: (first, 0, 0, 0))
+            assert graphlets.count(graph, 5).to_dict() == want
+
+
+def test_hubs_that_share_many_leaves():
+    hubs, leaves = 4, 1_000_000  # Visiting the pairs of leaves would pass the limit on steps.
+    block = sparse.csr_array(np.ones((hubs, leaves)))
+    assert nonzero(graphlets.count(sparse.block_array([[None, block], [block.T, None]]), 5)) == {
+        "G11": hubs * comb(leaves, 4) + leaves,
+        "G20": comb(hubs, 2) * comb(leaves, 3) + comb(hubs, 3) * comb(leaves, 2),
+    }
 
 
 def test_renaming_one_results_index_leaves_the_next_alone():
@@ -148,7 +173,7 @@ def test_refusals(function, graph, k, message):
 def test_work_past_a_limit_points_to_sampling(monkeypatch):
     with pytest.raises(ValueError, match="estimate"):
         graphlets.count(nx.path_graph(9), 6)
-    for limit in "MAX_EDGES", "MAX_STEPS", "MAX_TRIANGLES":
+    for limit in "MAX_EDGES", "MAX_STEPS":
         with monkeypatch.context() as patch, pytest.raises(ValueError, match="estimate"):
             patch.setattr(_count, limit, 40)
             graphlets.count(nx.karate_club_graph(), 5)

@@ -76,13 +76,14 @@ def _from_densities(densities: Values, n: int) -> Values:
     return subgraphs
 
 
-def series(values: Values, name: str) -> pd.Series:
-    """Return a Series by id, which holds Python integers if their sum would overflow int64."""
-    numbers = list(values.values())
-    dtype: Any = float
-    if all(isinstance(value, int) for value in numbers):
-        dtype = np.int64 if sum(map(abs, numbers)) < 2**63 else object
-    return pd.Series(np.array(numbers, dtype), index=ids(values), name=name, copy=False)
+def series(numbers: np.ndarray, of: tuple[Shape, ...], name: str) -> pd.Series:
+    """Return a Series by id, which keeps Python integers only if their sum would overflow int64."""
+    if numbers.dtype == object:
+        if not all(isinstance(value, int) for value in numbers):
+            numbers = numbers.astype(float)
+        elif sum(map(abs, numbers)) < 2**63:
+            numbers = numbers.astype(np.int64)
+    return pd.Series(numbers, index=ids(of), name=name, copy=False)
 
 
 def _read(counts: Any) -> Values:
@@ -149,16 +150,15 @@ def convert(
     choice("source", source, SCALES)
     choice("to", to, SCALES)
     values = _read(counts)
-    if source == to:
-        return series(values, to)
-    nodes = integer("n, the number of nodes,", n, 1) if "density" in (source, to) else 0
-    if source == "induced":
-        values = {one: _combine(_hosts(one), values) for one in values}
-    elif source == "density":
-        subgraphs = _from_densities(values, nodes)
-        values = {one: subgraphs[one] for one in values}
-    if to == "induced":
-        values = induced(values)
-    elif to == "density":
-        values = {one: _combine(_images(one), values) / nodes**one.k for one in values}
-    return series(values, to)
+    if source != to:
+        nodes = integer("n, the number of nodes,", n, 1) if "density" in (source, to) else 0
+        if source == "induced":
+            values = {one: _combine(_hosts(one), values) for one in values}
+        elif source == "density":
+            subgraphs = _from_densities(values, nodes)
+            values = {one: subgraphs[one] for one in values}
+        if to == "induced":
+            values = induced(values)
+        elif to == "density":
+            values = {one: _combine(_images(one), values) / nodes**one.k for one in values}
+    return series(np.array(list(values.values()), object), tuple(values), to)

@@ -6,6 +6,7 @@ inclusion and exclusion turns them into induced counts.
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,15 +17,44 @@ from graphinfer._graphs import Adjacency, GraphLike, adjacency
 from graphinfer._resampling import spread
 from graphinfer.graphlets import _patterns
 from graphinfer.graphlets._convert import induced, series
-from graphinfer.graphlets._shapes import shapes
-from graphinfer.graphlets._sums import choose, total
+from graphinfer.graphlets._shapes import find, shapes
 
-# A step adds at most a codegree, itself at most half the edges, to a kernel's sum. So together
-# the first two limits also keep those sums below 2**63.
-MAX_EDGES = 50_000_000
+MAX_EDGES = 50_000_000  # It also keeps what the kernels add up for one node below 2**63.
 MAX_STEPS = 200_000_000_000
-MAX_TRIANGLES = 100_000_000  # For k = 5, which stores them.
 _PIECE = 300_000_000  # Steps between two chances to draw progress and to notice Ctrl-C.
+
+# What the kernels' sum for a shape holds, in copies of subgraphs, if not the shape once.
+_HOLDS = {
+    "4-path": {"4-path": 1, "triangle": 3},
+    "3-star": {"3-star": 3},
+    "paw": {"paw": 2},
+    "5-path": {"5-path": 1, "4-cycle": 4, "paw": 2, "triangle": 3},
+    "fork": {"fork": 1, "paw": 2},
+    "4-star": {"4-star": 6},
+    "bull": {"bull": 1, "diamond": 2},
+    "tadpole": {"tadpole": 1, "paw": 2, "triangle": 6, "diamond": 4},
+    "banner": {"banner": 1, "diamond": 2},
+    "bowtie": {"bowtie": 1, "diamond": 2},
+    "kite": {"kite": 1, "4-clique": 12},
+    "biclique": {"biclique": 3},
+    "house": {"house": 1, "diamond": 4},
+    "book": {"book": 3},
+    "tailed clique": {"tailed clique": 3},
+    "gem": {"gem": 1, "4-clique": 12},
+    "roofed clique": {"roofed clique": 2},
+    "wheel": {"wheel": 2},
+}
+_SUMS, _DENOMINATOR = 30, 6
+
+
+@cache
+def _weights(k: int) -> np.ndarray:
+    """Return the matrix that takes the kernels' sums to the induced counts, times 6."""
+    every = [find(f"G{i}") for i in range(_SUMS)]
+    holds = [_HOLDS.get(one.name, {one.name: 1}) for one in every]
+    solved = np.linalg.inv([[row.get(one.name, 0) for one in every] for row in holds])
+    rows = induced({one: solved[every.index(one)] for one in shapes(k)})
+    return np.rint(_DENOMINATOR * np.array(list(rows.values()))).astype(np.int64)
 
 
 def _limit(what: str, size: float, most: int) -> None:
@@ -35,135 +65,54 @@ def _limit(what: str, size: float, most: int) -> None:
         )
 
 
-def _running(values: np.ndarray) -> np.ndarray:
-    sums = np.zeros(len(values) + 1, np.int64)
-    values.cumsum(out=sums[1:])
+def _run(kernel: Callable[..., None], steps: float, *arguments: Any) -> None:
+    """Run a pass over the nodes, in pieces if it takes many steps."""
+    if steps < _PIECE:
+        return kernel(0, 1, *arguments)
+    _limit("steps", steps, MAX_STEPS)
+    pieces = int(steps // _PIECE) + 1
+    jobs = [(piece, pieces, *arguments) for piece in range(pieces)]
+    list(spread(kernel, jobs, workers=1, label="counting graphlets"))
+
+
+def _found(sums: np.ndarray, graphlet: int) -> int:
+    return sums.item(0, graphlet) + (sums.item(1, graphlet) << _patterns.LOW_BITS)
+
+
+def _census(graph: Adjacency, k: int) -> np.ndarray:
+    """Run the passes that k nodes need, and return their sums."""
+    sums, m = np.zeros((2, _SUMS), np.int64), len(graph.indices) // 2
+    sums[0, 0] = m
+    if k == 2:
+        return sums
+    _limit("edges", m, MAX_EDGES)
+    g, wedge_steps, clique_steps = _patterns.ranked(graph.indptr, graph.indices)
+    if k == 3:
+        _run(_patterns.cliques, wedge_steps / 3, g, sums, 3)
+    elif k == 4:
+        _run(_patterns.cliques, wedge_steps + clique_steps, g, sums, 4)
+        _run(_patterns.cycles, wedge_steps, g, sums, 4)
+    else:
+        first_hub, pair_steps, cycle_steps, widest = _patterns.plan(g)
+
+        def steps(triangles: int, fours: int) -> tuple[float, float, float]:
+            words = 1 + min(3 * triangles / max(m, 1), widest / 200)  # In a typical bit set
+            passes = cycle_steps + wedge_steps, pair_steps * words, wedge_steps + fours * words
+            _limit("steps", sum(passes), MAX_STEPS)
+            return passes
+
+        if wedge_steps > _PIECE:  # A hundredth of the nodes shows a hopeless case early.
+            steps(0, 0)
+            sampled = np.zeros_like(sums)
+            _patterns.cliques(50, 100, (*g[:-1], g[-1].copy()), sampled, 4)
+            steps(80 * _found(sampled, 2), 80 * _found(sampled, 8))
+        _run(_patterns.cliques, wedge_steps + clique_steps, g, sums, 4)
+        for_cycles, for_pairs, for_cliques = steps(_found(sums, 2), _found(sums, 8))
+        _run(_patterns.cycles, for_cycles, g, sums, 5)
+        _run(_patterns.bicliques, for_pairs, g, sums, first_hub)
+        _run(_patterns.cliques, for_cliques, g, sums, 5)
+    _patterns.products(g, sums, k)
     return sums
-
-
-class _Census:
-    """The subgraph counts of one graph, each list in the order of the ids."""
-
-    def __init__(self, graph: Adjacency) -> None:
-        n, m = graph.n, len(graph.indices) // 2
-        _limit("edges", m, MAX_EDGES)
-        degrees = graph.degrees
-        order = degrees.argsort(kind="stable")
-        rank = np.empty(n, np.uint32)
-        rank[order] = self.nodes = np.arange(n)
-        self.degree = degrees[order]
-        start = _running(self.degree)
-        arcs, edges = np.empty((2, 2 * m), np.uint32), np.empty((2, m), np.uint32)
-        up = np.zeros(n + 1, np.int64)
-        self.g = g = _patterns.Ranked(start, arcs[0], arcs[1], up, edges[0], edges[1])
-        _patterns.fill_ranked(graph.indptr, graph.indices, order, rank, start.copy(), g)
-        self.upward = up[1:] - up[:-1]
-        self.wedge_steps = int(self.upward @ self.degree)
-        self.on_edge = np.zeros(m, np.int64)  # Triangles, which `four` fills in.
-
-    def run(self, kernel: Callable[..., None], steps: float, *rest: Any, nodes: Any = None) -> None:
-        """Run a kernel over the nodes, in pieces if it takes many steps."""
-        _limit("steps", steps, MAX_STEPS)
-        nodes = self.nodes if nodes is None else nodes
-        pieces = int(steps // _PIECE) + 1
-        if pieces == 1:
-            return kernel(nodes, self.g, *rest)
-        jobs = [(nodes[i::pieces].copy(), self.g, *rest) for i in range(pieces)]
-        list(spread(kernel, jobs, workers=1, label="counting graphlets"))
-
-    def cliques(self, k: int, steps: float) -> int:
-        found = np.zeros(6, np.int64)
-        self.run(_patterns.cliques, steps, k, self.on_edge, found)
-        self.triangles = int(found[3])
-        return int(found[k])
-
-    def at_nodes(self, on_arc: np.ndarray) -> np.ndarray:
-        """Add up a value over each node's row."""
-        running = _running(on_arc)[self.g.start]
-        return running[1:] - running[:-1]
-
-    def three(self) -> list[int]:
-        return [choose(self.degree, 2), self.cliques(3, self.wedge_steps / 3)]
-
-    def four(self) -> list[int]:
-        d, t = self.degree, self.on_edge
-        # Each pair of edges upwards may close a triangle, which costs a pass over a bit set.
-        closing = float(self.upward**2 @ (1 + self.upward / 200)) / 2
-        clique = self.cliques(4, self.wedge_steps + closing)
-        at_top = np.zeros(len(d), np.int64)
-        self.run(_patterns.four_cycles, self.wedge_steps, at_top)
-        low, high = d[self.g.low], d[self.g.high]
-        path = total(low - 1, high - 1) - 3 * self.triangles
-        paw = total(t, low + high - 4) // 2
-        return [path, choose(d, 3), total(at_top), paw, choose(t, 2), clique]
-
-    def corners(self, at_node: np.ndarray) -> _patterns.Corners:
-        c = _patterns.Corners(
-            _running(at_node),
-            np.empty(3 * self.triangles, np.uint32),
-            _running(self.on_edge),
-            np.empty(3 * self.triangles, np.uint32),
-        )
-        self.run(_patterns.list_faced, self.wedge_steps, c.node_start, c.faced)
-        _patterns.list_apexes(c, c.edge_start.copy())
-        return c
-
-    def five(self) -> list[int]:
-        g, d, t = self.g, self.degree, self.on_edge
-        low, high = d[g.low], d[g.high]
-        onward = self.at_nodes(d[g.neighbour] - 1)  # Two-step paths that start at each node.
-        paired = np.flatnonzero(d > 1)
-        tops = g.neighbour[g.start[paired + 1] - 1]
-        pair_steps = total((onward + d)[paired] - d[tops]) / 2
-        reached = np.minimum(self.at_nodes(self.upward[g.neighbour]), len(d))
-        cycle_steps = self.wedge_steps + float(reached @ self.upward) / 2
-        _limit("steps", pair_steps + cycle_steps, MAX_STEPS)
-        if self.wedge_steps > _PIECE:  # A hundredth of the nodes shows a hopeless case early.
-            sampled = np.zeros(6, np.int64)
-            _patterns.cliques(self.nodes[50::100].copy(), g, 3, t, sampled)
-            _limit("stored triangles", 50 * sampled[3], MAX_TRIANGLES)
-
-        _, _, square, paw, diamond, clique = self.four()
-        triangle, at_node = self.triangles, self.at_nodes(t[g.edge]) // 2
-        clique_steps = self.wedge_steps + clique * (1 + self.upward.max(initial=0) / 200)
-        _limit("stored triangles", triangle, MAX_TRIANGLES)
-        _limit("steps", pair_steps + cycle_steps + clique_steps + 3 * diamond, MAX_STEPS)
-
-        corners = self.corners(at_node)
-        squares, tally = np.zeros_like(t), np.zeros(d.max(initial=0) + 1, np.int64)
-        closed, wheel, braced = np.zeros((3, len(d)), np.int64)
-        sums = np.zeros((6, len(d)), np.int64)
-        self.run(_patterns.cycles, cycle_steps, squares, closed)
-        self.run(_patterns.around, diamond, corners, t, sums)
-        self.run(_patterns.wheels, diamond, corners, wheel)
-        by_top = paired[np.argsort(tops, kind="stable")]
-        self.run(_patterns.pairs, pair_steps + diamond, corners, tally, braced, nodes=by_top)
-        tips, fans, tails, roofs, near_clique, upward_tails = sums
-
-        two_arms = (total(onward, onward) - total(d, d - 1, d - 1)) // 2
-        return [
-            two_arms - 4 * square - 2 * paw - 3 * triangle,  # 5-path
-            choose(d - 1, 2, onward) - 2 * paw,  # fork
-            choose(d, 4),  # 4-star
-            total(t, low - 2, high - 2) - 2 * diamond,  # bull
-            total(at_node, onward) - 2 * paw - 6 * triangle - 4 * diamond,  # tadpole
-            choose(d - 2, 2, at_node),  # cricket
-            total(closed) - total(upward_tails),  # 5-cycle
-            total(squares, low + high - 4) // 2 - 2 * diamond,  # banner
-            choose(t, 2, low + high - 6),  # dart
-            choose(at_node, 2) - 2 * diamond,  # bowtie
-            total(tips, d - 2) - 12 * clique,  # kite
-            choose(np.arange(len(tally)), 3, tally),  # biclique
-            total(squares, t) - 4 * diamond,  # house
-            choose(t, 3),  # book
-            total(tails) // 3,  # tailed clique
-            total(fans) - 12 * clique,  # gem
-            total(braced),  # braced biclique
-            total(roofs) // 2,  # roofed clique
-            total(wheel),  # wheel
-            total(near_clique),  # near clique
-            self.cliques(5, clique_steps),  # 5-clique
-        ]
 
 
 def count(graph: GraphLike, k: int) -> pd.Series:
@@ -190,9 +139,8 @@ def count(graph: GraphLike, k: int) -> pd.Series:
     ------
     ValueError
         For a directed graph, a multigraph, a loop or a k out of range. Also past 50 million
-        edges, past 100 million triangles for k = 5, or if the count would take more than 2e11
-        steps (some minutes), as when half of all pairs are joined among 7,000 nodes for k = 4, or
-        among 1,700 for k = 5.
+        edges, or if the count would take more than 2e11 steps (some minutes), as when half of all
+        pairs are joined among 7,000 nodes for k = 4, or among 2,500 for k = 5.
 
     Examples
     --------
@@ -201,10 +149,8 @@ def count(graph: GraphLike, k: int) -> pd.Series:
     {'G3': 681, 'G4': 1098, 'G5': 36, 'G6': 452, 'G7': 85, 'G8': 11}
     """
     k = integer("k (for 6, use gi.graphlets.estimate)" if k == 6 else "k", k, 2, 5)
-    arrays = adjacency(graph)
-    if k == 2:
-        subgraphs = [len(arrays.indices) // 2]
-    else:
-        census = _Census(arrays)
-        subgraphs = census.three() if k == 3 else census.four() if k == 4 else census.five()
-    return series(induced(dict(zip(shapes(k), subgraphs, strict=True))), "induced")
+    sums = _census(adjacency(graph), k)
+    totals = sums[0]
+    if np.count_nonzero(sums[1]):
+        totals = np.array([_found(sums, graphlet) for graphlet in range(_SUMS)], object)
+    return series(_weights(k).dot(totals) // _DENOMINATOR, shapes(k), "induced")

@@ -8,8 +8,8 @@ from scipy.special import gammaincinv
 
 from graphinfer._arguments import integer, level
 from graphinfer._graphs import GraphLike
-from graphinfer._resampling import Seed, batches
-from graphinfer.graphlets._growth import WALK_LENGTH, edge_filter
+from graphinfer._resampling import Seed, batches, spread
+from graphinfer.graphlets._growth import WALK_LENGTH, edge_filter, tally
 from graphinfer.graphlets._lifting import Lifter
 from graphinfer.graphlets._shapes import LARGEST, ids, kinds, shapes
 
@@ -17,19 +17,9 @@ MAX_SAMPLES = 1_000_000_000
 _BATCH = 2_500 * WALK_LENGTH
 
 
-def _tally(lifter: Lifter, sieve: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
-    """Return, by graphlet, the hits, the weights' sum, and its independent parts' squares."""
-    codes, probabilities = lifter.draw(sieve, size, rng)
-    kind, width = kinds(lifter.k)[codes], len(shapes(lifter.k)) + 1
-    weights = 1 / np.where(probabilities > 0, probabilities, np.inf)
-    if lifter.walks:
-        walk = np.arange(size) // WALK_LENGTH
-        by_walk = np.bincount(walk * width + kind, weights, (walk[-1] + 1) * width)
-        squares = (by_walk.reshape(-1, width) ** 2).sum(axis=0)
-    else:
-        squares = np.bincount(kind, weights**2, width)
-    sums = np.bincount(kind, None, width), np.bincount(kind, weights, width), squares
-    return np.array(sums)[:, :-1]
+def _sums(lifter: Lifter, sieve: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    part = WALK_LENGTH if lifter.walks else 1
+    return tally(*lifter.draw(sieve, size, rng), kinds(lifter.k), len(shapes(lifter.k)), part)
 
 
 def _gamma_quantile(mean: np.ndarray, variance: np.ndarray, q: float) -> np.ndarray:
@@ -109,14 +99,15 @@ def estimate(
     lifter = Lifter.of(graph, k, start)
     if not lifter.largest:
         raise ValueError("The graph has no edges to lift along, so every graphlet count is 0.")
-    task = partial(_tally, lifter, edge_filter(lifter.graph.indptr, lifter.graph.indices))
+    task = partial(_sums, lifter, edge_filter(lifter.graph.indptr, lifter.graph.indices))
     tallies = batches(task, n_samples, batch=_BATCH, rng=rng, workers=workers, label="lifting")
     hits, sums, squares = sum(tallies, np.zeros((3, 1)))
 
     parts = n_samples / (WALK_LENGTH if lifter.walks else 1)
     mean = sums / n_samples
     variance = np.maximum(squares / n_samples**2 - mean**2 / parts, 0) * parts / (parts - 1)
-    heaviest = 1 / np.array([lifter.rarest(one) for one in shapes(k)]) / parts
+    floors = spread(lifter.rarest, [(one,) for one in shapes(k)], workers=workers if k > 4 else 1)
+    heaviest = 1 / np.array(list(floors)) / parts
     # If every sample had one shape and weight, a few sets of another kind may still have gone
     # unseen. The lower limit allows for them, as if some samples had missed.
     low = _gamma_quantile(mean, variance + (2 * mean / parts) ** 2, alpha / 2)

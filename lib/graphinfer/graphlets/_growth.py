@@ -145,3 +145,28 @@ def reach(codes: np.ndarray, degrees: np.ndarray, first: np.ndarray) -> np.ndarr
             for i in range(size):
                 share[subset, i] = chance[i] / max(leaving[i], 1)
     return result
+
+
+@kernel
+def tally(
+    codes: np.ndarray, chances: np.ndarray, kinds: np.ndarray, width: int, part: int
+) -> np.ndarray:
+    """Return, by graphlet, the hits, the weights' sum, and the squares of its independent parts.
+
+    Each run of ``part`` samples is independent of the others.
+    """
+    sums, in_part = np.zeros((3, width)), np.zeros(width)
+    for first in range(0, len(codes), part):
+        samples = range(first, min(first + part, len(codes)))
+        for i in samples:
+            kind = kinds[codes[i]]
+            if kind < width:
+                sums[0, kind] += 1
+                sums[1, kind] += 1 / chances[i]
+                in_part[kind] += 1 / chances[i]
+        for i in samples:
+            kind = kinds[codes[i]]
+            if kind < width:
+                sums[2, kind] += in_part[kind] ** 2
+                in_part[kind] = 0
+    return sums

@@ -135,13 +135,13 @@ def find(name: Any) -> Shape:
 
 
 @lru_cache
-def _index(names: tuple[str, ...]) -> pd.Index:
-    return pd.Index(names, name="graphlet")
+def _index(some: tuple[Shape, ...]) -> pd.Index:
+    return pd.Index([one.id for one in some], name="graphlet")
 
 
-def ids(some: Iterable[Shape]) -> pd.Index:
+def ids(some: tuple[Shape, ...]) -> pd.Index:
     """Return the index that every table of graphlets has."""
-    return _index(tuple(one.id for one in some)).copy()
+    return _index(some).view()  # A view has a name of its own, and is quicker than a copy.
 
 
 def shape(name: str) -> Any:
