@@ -2,7 +2,7 @@
 
 We know of no package that computes these errors, so most rows are times against a fixed limit.
 The two with a peer compare with the few lines that a reader would write: iterating SciPy's binomial
-tail, and mpmath at 30 digits. The SciPy loop is the faster, but it loses errors below 1e-308 and
+tail, and mpmath at 30 digits. The SciPy loop loses errors below 1e-308 and
 most digits of a tiny bias, so it is checked to agree only to 0.001; mpmath is checked to 1e-9.
 Times are CPU seconds after compilation. The large trees are synthetic,
 every node has a sample, and the times include converting and checking the graph.
@@ -44,8 +44,10 @@ def perfect_trees(rng: np.random.Generator) -> Iterator[Row]:
     np.testing.assert_allclose(grid().probability, with_scipy(delta, 100), atol=1e-3)
     job = "grid of 1,000 biases by 100 depths, m = 3"
     yield Row(job, seconds(grid), target=1)
-    theirs = seconds(partial(with_scipy, delta, 100))
-    yield Row(f"{job}, beside SciPy", seconds(grid), peer="a SciPy loop", theirs=theirs)
+    theirs = seconds(partial(with_scipy, delta, 100), 20)
+    yield Row(
+        f"{job}, beside SciPy", seconds(grid, 20), peer="a SciPy loop", theirs=theirs, target=2
+    )
 
     delta, depth = 10 ** rng.uniform(-12, -0.4, 10**5), rng.integers(100, size=10**5)
     for m in (3, 101):
@@ -59,6 +61,8 @@ def perfect_trees(rng: np.random.Generator) -> Iterator[Row]:
     job = "least depths for 100,000 biases, m = 3"
     yield Row(job, seconds(partial(trees.min_depth, 3, delta, 1e-6)), target=1)
     yield Row("one error, m = 3", seconds(partial(trees.majority_error, 3, 0.1, 5), 20))
+    graded = partial(trees.message_error, 3, 0.01, 30, bits=4)
+    yield Row("four-bit messages through 30 levels, m = 3", seconds(graded, 2))
 
 
 def large_trees(rng: np.random.Generator, n: int = 10**6) -> Iterator[Row]:

@@ -74,14 +74,14 @@ def test_majority_error(given, want):
 @cases("minimal_depth")
 def test_minimal_depth(given, want):
     m, delta, epsilon = given["m"], float(given["delta"]), Decimal(given["epsilon"])
-    goal = {"epsilon": float(epsilon)} if float(epsilon) else {"log10_epsilon": epsilon.adjusted()}
-    depth = trees.min_depth(m, delta, **goal)
+    goal = float(epsilon) or epsilon
+    depth = trees.min_depth(m, delta, goal)
     assert depth == want["depth"] and type(depth) is int
     same(trees.majority_error(m, delta, depth).log10, want["log10_p_e_at_depth"])
     same(trees.majority_error(m, delta, depth - 1).log10, want["log10_p_e_one_level_less"])
-    same(trees.depth_lower_bound(m, delta, **goal), want["depth_lower_bound"])
+    same(trees.depth_lower_bound(m, delta, goal), want["depth_lower_bound"])
     if m % 2:
-        same(trees.depth_upper_bound(m, delta, **goal), want["theorem_2_3_2_rhs"])
+        same(trees.depth_upper_bound(m, delta, goal), want["theorem_2_3_2_rhs"])
 
 
 @cases("fusion_centre")

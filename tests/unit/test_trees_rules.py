@@ -1,5 +1,6 @@
 """Rules, perfect trees and their bounds, against enumeration, closed forms and mpmath."""
 
+from fractions import Fraction
 from itertools import product
 
 import mpmath
@@ -156,8 +157,7 @@ def test_small_errors_are_written_out():
         (lambda: trees.min_depth(2, 0.1, 0.01), "passes on the error"),
         (lambda: trees.min_depth(3, 0, 0.01), "hypotheses are the same"),
         (lambda: trees.min_depth(3, 0.1, 0.01, centre=0.2), "best_mixture"),
-        (lambda: trees.min_depth(3, 0.1, 0), "log10_epsilon"),
-        (lambda: trees.min_depth(3, 0.1), "either epsilon"),
+        (lambda: trees.min_depth(3, 0.1, 0), "Decimal"),
         (lambda: trees.depth_upper_bound(4, 0.1, 0.01), "odd m"),
         (lambda: trees.depth_upper_bound(3, 1e-6, 0.333), "at most 1/4"),
         (lambda: trees.depth_upper_bound(3, 0, 0.1), "above 0"),
@@ -181,3 +181,60 @@ def test_an_alternating_rule_keeps_its_parity_at_any_depth():
     nand = trees.boolean(2, [1, 1, 1, 0])  # Both hypotheses start below its fixed point.
     found = trees.error(nand, 0.1, [[5000, 5001, 999_999, 10**6], [10**6, 7001, 7000, 7003]])
     assert found.false_alarm.tolist() == [[0, 1, 1, 0], [0, 1, 0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("rule", "centre"),
+    [
+        (trees.majority(3), 0.5),
+        (trees.majority(3), 0.47),
+        (trees.majority(40), 0.5),
+        (trees.Rule([1, 1, 0, 0]), 0.5),
+        (trees.Rule([0.01, 0.2, 0.8, 0.99]), 0.5),
+        (trees.Rule([0, 0, 1e-200, 0.7, 1, 1]), 0.7),
+        (trees.threshold(5, 2), 0.13),
+        (trees.threshold(60, 45), 0.75),
+        (NAND, 0.6),
+    ],
+)
+@pytest.mark.parametrize("delta", [1e-4, 0.1])
+def test_every_level_matches_mpmath(rule, centre, delta):
+    found, m = trees.error(rule, delta, np.arange(45), centre=centre), rule.m
+    with mpmath.workdps(40):
+        laws = [(1 - p, p) for p in (mpmath.mpf(centre) - delta, mpmath.mpf(centre) + delta)]
+        for level in range(45):
+            error = (laws[0][1] + laws[1][0]) / 2
+            assert found.log10[level] == pytest.approx(float(mpmath.log10(error)), 1e-9, 1e-15)
+            assert found.advantage[level] == pytest.approx(float(0.5 - error), 1e-9, 1e-15)
+            assert found.miss[level] == pytest.approx(float(laws[1][0]), 1e-7, 1e-300)
+            for h, (q, p) in enumerate(laws):
+                mass = [mpmath.binomial(m, j) * p**j * q ** (m - j) for j in range(m + 1)]
+                zero, one = mpmath.fdot(mass, 1 - rule.ones), mpmath.fdot(mass, rule.ones)
+                laws[h] = zero / (zero + one), one / (zero + one)
+
+
+def test_the_logarithm_of_an_error_near_one_half():
+    delta = np.geomspace(1e-6, 0.1, 200)
+    assert trees.majority_error(3, delta, 0).log10 == pytest.approx(np.log10(0.5 - delta), 2e-15, 0)
+
+
+def test_the_least_depth_for_a_target_near_one_half():
+    errors = trees.majority_error(3, 1e-4, np.arange(22)).probability
+    assert trees.min_depth(3, 1e-4, errors + 1e-9).tolist() == list(range(22))
+
+
+def test_arrays_of_objects_keep_their_shape():
+    assert trees.majority_error(3, Fraction(1, 10), 1).probability == pytest.approx(0.352)
+    assert np.shape(trees.majority_error(3, Fraction(1, 10), 1).probability) == ()
+    assert trees.majority_error(3, np.array([[0.1], [0.2]], object), [0, 1]).log10.shape == (2, 2)
+    assert trees.majority_error([], 0.1, 1).log10.shape == (0,)
+
+
+def test_a_centre_in_single_precision_is_still_fixed():
+    centre = np.float32(0.3)
+    rule = trees.best_mixture(3, centre)
+    found = trees.error(rule, 1e-12, 20, centre=centre).advantage
+    assert found == pytest.approx(1e-12 * rule.slope(centre) ** 20, rel=1e-8, abs=0)
+    assert trees.min_depth(rule, 1e-12, 0.01, centre=centre) == trees.min_depth(
+        rule, 1e-12, 0.01, centre=float(centre)
+    )

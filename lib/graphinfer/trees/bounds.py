@@ -1,15 +1,14 @@
 """Bounds on the error and on the depth, and the exponent that they share."""
 
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import logit
 
-from graphinfer._arguments import level
-from graphinfer.trees._inputs import MAX_DEPTH, MAX_WIDTH, bias, counts, log_target, plain
-from graphinfer.trees._iteration import prepare
-from graphinfer.trees.rules import Rule, by_rule
+from graphinfer.trees._inputs import MAX_DEPTH, MAX_WIDTH, bias, counts, log_odds, log_target, plain
+from graphinfer.trees._iteration import climb
+from graphinfer.trees.rules import Rule, by_rule, prepared
 
 
 def error_lower_bound(
@@ -30,12 +29,12 @@ def error_lower_bound(
     >>> round(error_lower_bound(3, 0.1, 2), 3)
     0.275
     """
-    shape, parts = by_rule(rule, bias(delta, centre), counts("depth", depth, 0, MAX_DEPTH))
-    bound = np.empty(shape)
-    for one, at, step, levels in parts:
+
+    def solve(one: Rule, step: np.ndarray, levels: np.ndarray) -> np.ndarray:
         with np.errstate(over="ignore"):
-            bound[at] = 0.5 - step * one.steepest() ** np.where(step > 0, levels, 0)
-    return plain(bound)
+            return 0.5 - step * one.steepest() ** np.where(step > 0, levels, 0)
+
+    return plain(by_rule(rule, solve, bias(delta, centre), counts("depth", depth, 0, MAX_DEPTH)))
 
 
 def _positive(delta: ArrayLike) -> np.ndarray:
@@ -45,13 +44,7 @@ def _positive(delta: ArrayLike) -> np.ndarray:
     return step
 
 
-def depth_lower_bound(
-    m: ArrayLike,
-    delta: ArrayLike,
-    epsilon: ArrayLike | None = None,
-    *,
-    log10_epsilon: ArrayLike | None = None,
-) -> Any:
+def depth_lower_bound(m: ArrayLike, delta: ArrayLike, epsilon: ArrayLike | Decimal) -> Any:
     r"""Return a depth below which a majority tree errs more often than ``epsilon``.
 
     It is `error_lower_bound` solved for the depth:
@@ -59,7 +52,7 @@ def depth_lower_bound(
 
     Parameters
     ----------
-    m, delta, epsilon, log10_epsilon
+    m, delta, epsilon
         As in `min_depth`, with m at least 3, delta above 0 and epsilon below 1/2.
 
     Examples
@@ -67,20 +60,14 @@ def depth_lower_bound(
     >>> round(depth_lower_bound(3, 0.1, 0.05), 2)
     3.71
     """
-    room = 0.5 - np.exp(log_target(epsilon, log10_epsilon))
+    room = 0.5 - np.exp(log_target(epsilon))
     if (room <= 0).any():
         raise ValueError("epsilon must be below 1/2, which a coin achieves with no data.")
     widths = counts("m", m, 3, MAX_WIDTH)
     return plain((np.log(room) - np.log(_positive(delta))) / (exponent(widths) * np.log(widths)))
 
 
-def depth_upper_bound(
-    m: ArrayLike,
-    delta: ArrayLike,
-    epsilon: ArrayLike | None = None,
-    *,
-    log10_epsilon: ArrayLike | None = None,
-) -> Any:
+def depth_upper_bound(m: ArrayLike, delta: ArrayLike, epsilon: ArrayLike | Decimal) -> Any:
     r"""Return a depth above which a majority tree errs with probability at most ``epsilon``.
 
     This is Theorem 2.3.2 of the dissertation. With :math:`k = (m + 1) / 2`,
@@ -91,7 +78,7 @@ def depth_upper_bound(
 
     Parameters
     ----------
-    m, delta, epsilon, log10_epsilon
+    m, delta, epsilon
         As in `min_depth`.
 
     Raises
@@ -104,7 +91,7 @@ def depth_upper_bound(
     >>> round(depth_upper_bound(3, 0.1, 0.05), 2)
     8.4
     """
-    widths, target = counts("m", m, 3, MAX_WIDTH), log_target(epsilon, log10_epsilon)
+    widths, target = counts("m", m, 3, MAX_WIDTH), log_target(epsilon)
     if not (widths % 2).all():
         raise ValueError(
             "The upper bound needs an odd m. With coins for ties, an even m has the error of m - 1."
@@ -138,16 +125,16 @@ def exponent(rule: Rule | ArrayLike, *, centre: float = 0.5) -> Any:
     >>> exponent([3, 5, 101]).round(3)
     array([0.369, 0.391, 0.452])
     """
-    base = float(logit(level(centre, "centre")))
-    shape, parts = by_rule(rule)
-    found = np.empty(shape)
-    for one, at in parts:
+    base = log_odds(centre)
+
+    def solve(one: Rule, bases: np.ndarray) -> np.ndarray:
         counts("m", one.m, 2, MAX_WIDTH)
-        if abs(prepare(one.ones, base).drift) > 1e-9:
+        if abs(climb(prepared(one, base), 0.0)) > 1e-9:
             raise ValueError(
                 f"centre = {centre} is not a fixed point of this rule, which takes it to "
                 f"{one(centre):.10g}. Use one of rule.fixed_points(), or best_mixture(m, centre)."
             )
         with np.errstate(divide="ignore"):
-            found[at] = np.log(abs(one.slope(centre))) / np.log(one.m)
-    return plain(found)
+            return np.full(len(bases), np.log(abs(one.slope(centre))) / np.log(one.m))
+
+    return plain(by_rule(rule, solve, np.array(base)))

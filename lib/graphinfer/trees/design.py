@@ -1,6 +1,7 @@
 """Choosing the rules: the best shared mixture, and the best threshold for each level."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy.special import bdtrc
 
 from graphinfer._arguments import choice, integer, level, number
 from graphinfer.trees._inputs import MAX_WIDTH, hypotheses
-from graphinfer.trees._iteration import climb, prepare
+from graphinfer.trees._iteration import Map, climb, prepare
 from graphinfer.trees.perfect import likelihood_cut
 from graphinfer.trees.results import Error
 from graphinfer.trees.rules import Rule, majority, mixture, threshold
@@ -106,8 +107,13 @@ def best_thresholds(
     for i in range(depth):
         if not exact:
             chosen.append(max(1, int(np.ceil(likelihood_cut(m, *path[-1]) - 1e-13 * m))))
-        path.append(climb(prepare(threshold(m, chosen[i]).ones), path[-1]))
+        path.append(climb(_gate(m, chosen[i]), path[-1]))
     return Schedule(tuple(chosen), Error._from_odds(*np.transpose(path)))
+
+
+@lru_cache(32)
+def _gate(m: int, k: int) -> Map:
+    return prepare(threshold(m, k).ones)
 
 
 def _search(m: int, start: np.ndarray, depth: int) -> list[int]:
@@ -120,7 +126,7 @@ def _search(m: int, start: np.ndarray, depth: int) -> list[int]:
                 f"The exact search for m = {m} is too large beyond depth {len(history)}. "
                 'Use method="greedy", or a smaller depth.'
             )
-        grown = np.stack([climb(prepare(threshold(m, k + 1).ones), front) for k in range(m)], -1)
+        grown = np.stack([climb(_gate(m, k + 1), front) for k in range(m)], -1)
         null, other = grown.reshape(2, -1)
         order = np.lexsort((-other, null))
         record = np.maximum.accumulate(other[order])

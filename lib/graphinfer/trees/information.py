@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from graphinfer.trees._inputs import bias, plain, reals, shift
-from graphinfer.trees._iteration import climb, prepare
-from graphinfer.trees.rules import Rule, as_rule
+from graphinfer.trees._inputs import bias, log_odds, plain, reals, shift
+from graphinfer.trees._iteration import climb
+from graphinfer.trees.rules import Rule, as_rule, prepared
 
 MAX_SYMBOLS = 100_000
 
@@ -143,7 +143,7 @@ def bit_divergences(delta: ArrayLike, *, centre: float = 0.5) -> Divergences:
     '2e-24'
     """
     step = bias(delta, centre)
-    return _of_bits(special.logit(centre), shift(-step, centre), shift(step, centre))
+    return _of_bits(log_odds(centre), shift(-step, centre), shift(step, centre))
 
 
 def gaussian_bit(mu: ArrayLike, cut: ArrayLike = 0.0) -> Divergences:
@@ -220,9 +220,6 @@ def kl_ratio(rule: Rule | int, delta: ArrayLike, *, reverse: bool = False) -> An
     2.25
     """
     offset = shift(reals("delta", delta, 1e-100, np.nextafter(0.5, 0)))
-    prepared = prepare(as_rule(rule).ones)
-    before, after = (
-        _of_bits(0.0, 0.0, offset),
-        _of_bits(0.0, prepared.drift, climb(prepared, offset)),
-    )
+    each = prepared(as_rule(rule))
+    before, after = _of_bits(0.0, 0.0, offset), _of_bits(0.0, climb(each, 0.0), climb(each, offset))
     return after.reverse_kl / before.reverse_kl if reverse else after.kl / before.kl

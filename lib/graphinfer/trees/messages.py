@@ -1,19 +1,22 @@
 """Perfect trees whose messages have several bits."""
 
+from functools import lru_cache
 from itertools import combinations_with_replacement
-from math import comb
+from math import comb, exp, expm1, inf, log1p, sqrt
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import ArrayLike
 from scipy.special import gammaln
 
 from graphinfer._arguments import integer
+from graphinfer._compiled import kernel
 from graphinfer.trees._inputs import MAX_DEPTH, MAX_WIDTH, bias, counts, reals, shift
-from graphinfer.trees._iteration import climb, prepare
+from graphinfer.trees._iteration import climb
 from graphinfer.trees.design import MAX_LEVELS
 from graphinfer.trees.pooled import vote
 from graphinfer.trees.results import Error
-from graphinfer.trees.rules import majority
+from graphinfer.trees.rules import majority, prepared
 
 MAX_TALLIES = 1_000
 
@@ -21,52 +24,80 @@ MAX_TALLIES = 1_000
 # their difference, which is carried apart so that a faint signal keeps its digits.
 
 
-def _combine(law: np.ndarray, m: int) -> np.ndarray:
-    """Return the law of the tally of ``m`` independent symbols, in rising likelihood ratio."""
-    size = law.shape[1]
+@lru_cache(8)
+def _tallies(size: int, m: int) -> tuple[np.ndarray, np.ndarray]:
+    """List the tallies of ``m`` symbols, with the logarithm of each one's number of orders."""
     draws = np.array(list(combinations_with_replacement(range(size), m)))
     tallies = (draws[:, :, None] == np.arange(size)).sum(1)
+    return tallies, gammaln(m + 1) - gammaln(tallies + 1).sum(1)
+
+
+def _combine(law: np.ndarray, m: int) -> np.ndarray:
+    """Return the law of the tally of ``m`` independent symbols, in rising likelihood ratio."""
+    tallies, orders = _tallies(law.shape[1], m)
     joint = (law[:, None, :] * tallies).sum(2)
-    joint[:2] += gammaln(m + 1) - gammaln(tallies + 1).sum(1)
+    joint[:2] += orders
     joint[:2] -= np.logaddexp.reduce(joint[:2], axis=1, keepdims=True)  # Or rounding compounds.
     return joint[:, np.argsort(joint[2], kind="stable")]
 
 
-def _merge(law: np.ndarray, starts: list[int]) -> np.ndarray:
-    """Join each run of symbols into one."""
+def _quantise(law: np.ndarray, size: int) -> np.ndarray:
+    """Join runs of symbols, so that at most ``size`` are left."""
+    if law.shape[1] <= size:
+        return law
+    strong = bool(np.abs(law[2]).max() > 1)
+    starts = _cuts(np.ascontiguousarray(law), size, strong)
     null, other = np.logaddexp.reduceat(law[:2], starts, axis=1)
-    if np.abs(law[2]).max() > 1:
+    if strong:
         return np.stack([null, other, other - null])
     lift = np.add.reduceat(np.exp(law[0]) * np.expm1(law[2]), starts)
     ratio = np.log1p(lift / np.exp(null)) - np.log1p(lift.sum())  # Or rounding compounds.
     return np.stack([null, null + ratio, ratio])
 
 
-def _quantise(law: np.ndarray, size: int) -> np.ndarray:
-    """Merge into ``size`` runs with the least Bhattacharyya coefficient, by dynamic programming."""
+@register_jitable
+def _log_add(a: float, b: float) -> float:
+    return max(a, b) + (log1p(exp(-abs(a - b))) if abs(a - b) < 37 else 0.0)
+
+
+@kernel
+def _cuts(law: np.ndarray, size: int, strong: bool) -> np.ndarray:
+    """Start ``size`` runs of symbols with the least Bhattacharyya coefficient.
+
+    This is dynamic programming, in which the last run never starts earlier for having more symbols
+    or more runs before it. For a strong signal the costs are logarithms. For a faint one the
+    coefficient is nearly 1, so they are its shortfall: minus the squared Hellinger distance.
+    """
     n = law.shape[1]
-    if n <= size:
-        return law
-    run = np.triu(np.ones((n, n), bool))  # run[i, j] is the symbols from i to j
-    add: np.ufunc
-    with np.errstate(all="ignore"):
-        if np.abs(law[2]).max() > 1:
-            logs = np.logaddexp.accumulate(np.where(run, law[:2, None], -np.inf), axis=2)
-            cost, add = logs.mean(0), np.logaddexp
-        else:  # The coefficient is nearly 1, so use its shortfall: the Hellinger distance.
-            mass = np.exp(law[0])
-            null, lift = (np.cumsum(run * x, axis=1) for x in (mass, mass * np.expm1(law[2])))
-            cost, add = -(np.nan_to_num(lift / (np.sqrt(null) + np.sqrt(null + lift))) ** 2), np.add
-        cost[~run] = np.inf
-        best, choices = cost[0], []
-        for _ in range(size - 1):
-            options = add(best[:-1, None], cost[1:])
-            choices.append(options.argmin(0) + 1)
-            best = options.min(0)
-    starts = [n]
-    for last_start in reversed(choices):
-        starts.append(int(last_start[starts[-1] - 1]))
-    return _merge(law, [0, *starts[:0:-1]])
+    # For each first symbol, the run up to the current one: under H0, and under H1 or its excess.
+    null, other, cost = np.empty(n), np.empty(n), np.empty(n)
+    best, last = np.empty((size, n)), np.zeros((size, n), np.int64)
+    for j in range(n):
+        null[j] = other[j] = -inf if strong else 0.0
+        mass, lowest = exp(law[0, j]), last[1, j - 1] if j else 0
+        lift = mass * expm1(law[2, j])
+        for i in range(j + 1):
+            if 0 < i < lowest:
+                continue
+            if strong:
+                null[i], other[i] = _log_add(null[i], law[0, j]), _log_add(other[i], law[1, j])
+                cost[i] = (null[i] + other[i]) / 2
+            else:
+                null[i], other[i] = null[i] + mass, other[i] + lift
+                scale = sqrt(null[i]) + sqrt(null[i] + other[i])
+                cost[i] = -((other[i] / scale) ** 2) if scale else 0.0
+        best[0, j] = cost[0]
+        for runs in range(1, min(size, j + 1)):
+            best[runs, j] = inf
+            for i in range(max(runs, last[runs, j - 1], last[runs - 1, j]), j + 1):
+                before = best[runs - 1, i - 1]
+                total = _log_add(before, cost[i]) if strong else before + cost[i]
+                if total < best[runs, j]:
+                    best[runs, j], last[runs, j] = total, i
+    starts = np.zeros(size, np.int64)
+    for runs in range(size - 1, 0, -1):
+        n = starts[runs] = last[runs, n - 1]
+    return starts
 
 
 def _decide(law: np.ndarray) -> tuple[float, float]:
@@ -153,6 +184,6 @@ def splitting_error(m: int, delta: ArrayLike, depth: ArrayLike, *, bits: int) ->
     The root errs with probability 0.0285.
     """
     trees = np.array(integer("bits", bits, 1, MAX_WIDTH))
-    one = climb(prepare(majority(m).ones), shift(bias(delta)), counts("depth", depth, 0, MAX_DEPTH))
+    one = climb(prepared(majority(m)), shift(bias(delta)), counts("depth", depth, 0, MAX_DEPTH))
     odds = vote(trees, one)
     return Error._from_odds(-odds, odds)

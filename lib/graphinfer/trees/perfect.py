@@ -1,17 +1,18 @@
 """The exact error of a perfect tree whose nodes share one rule."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, log_expit, logit
+from scipy.special import expit, log_expit
 
 from graphinfer._arguments import choice
-from graphinfer.trees._inputs import MAX_DEPTH, bias, counts, log_target, plain, shift
+from graphinfer.trees._inputs import MAX_DEPTH, bias, counts, log_odds, log_target, plain, shift
 from graphinfer.trees._iteration import climb, first_depths, prepare
-from graphinfer.trees.results import Error
-from graphinfer.trees.rules import Rule, by_rule
+from graphinfer.trees.results import Error, fields_of
+from graphinfer.trees.rules import Rule, by_rule, prepared
 
 
 @dataclass(frozen=True)
@@ -75,21 +76,21 @@ def error(
     """
     map_root = choice("root", root, ["same", "map"]) == "map"
     depths = counts("depth, with a MAP root," if map_root else "depth", depth, map_root, MAX_DEPTH)
-    step = bias(delta, centre)
-    shape, parts = by_rule(rule, shift(-step, centre), shift(step, centre), depths - map_root)
-    base = float(logit(centre))
-    null, other, cut = np.empty(shape), np.empty(shape), np.empty(shape)
-    for one, at, low, high, levels in parts:
-        prepared = prepare(one.ones, base)
-        high = climb(prepared, high, levels)
-        mirrored = centre == 0.5 and (one.ones + one.ones[::-1] == 1).all()
-        low = -high if mirrored else climb(prepared, low, levels)
-        if map_root:
-            cut[at], (low, high) = _map_level(one.m, base, np.stack([low, high]))
-        null[at], other[at] = low, high
-    if map_root:
-        return MapError._from_odds(null, other, base, threshold=plain(cut))
-    return Error._from_odds(null, other, base)
+    step, base = bias(delta, centre), log_odds(centre)
+
+    def solve(one: Rule, high: np.ndarray, levels: np.ndarray, *low: np.ndarray) -> np.ndarray:
+        each = prepared(one, base)
+        if not (base or map_root or np.count_nonzero(one.ones + one.ones[::-1] - 1)):
+            return climb(each, high, levels, mirrored=True)
+        offsets = climb(each, [low[0] if base else -high, high], levels - map_root)
+        if not map_root:
+            return fields_of(offsets[0], offsets[1], base)
+        cut, (null, other) = _map_level(one.m, base, offsets)
+        return np.vstack([fields_of(null, other, base), cut])
+
+    low = [shift(-step, centre)] if base else []
+    fields = by_rule(rule, solve, shift(step, centre), depths, *low)
+    return (MapError if map_root else Error)(*map(plain, fields))
 
 
 def likelihood_cut(m: int, null: Any, other: Any) -> np.ndarray:
@@ -141,12 +142,7 @@ def majority_error(m: ArrayLike, delta: ArrayLike, depth: ArrayLike) -> Error:
 
 
 def min_depth(
-    m: Rule | ArrayLike,
-    delta: ArrayLike,
-    epsilon: ArrayLike | None = None,
-    *,
-    centre: float = 0.5,
-    log10_epsilon: ArrayLike | None = None,
+    m: Rule | ArrayLike, delta: ArrayLike, epsilon: ArrayLike | Decimal, *, centre: float = 0.5
 ) -> Any:
     """Return the least depth at which a perfect tree errs with probability at most ``epsilon``.
 
@@ -156,8 +152,8 @@ def min_depth(
         Children of each node, which takes their majority; or the rule that every node uses.
     delta, centre
         The hypotheses, as in `error`.
-    epsilon, log10_epsilon : float or array
-        The target, or its logarithm for targets that no float can hold. Give one of them.
+    epsilon : float, array or Decimal
+        The target. A ``decimal.Decimal`` can give one that is too small for a float.
 
     Returns
     -------
@@ -170,15 +166,14 @@ def min_depth(
 
     Examples
     --------
-    >>> min_depth(3, 0.1, 0.05), min_depth(3, 0.1, log10_epsilon=-400)
+    >>> from decimal import Decimal
+    >>> min_depth(3, 0.1, 0.05), min_depth(3, 0.1, Decimal("1e-400"))
     (5, 14)
     """
-    shape, parts = by_rule(m, bias(delta, centre), log_target(epsilon, log10_epsilon))
-    depths = np.empty(shape, np.int64)
-    for rule, at, step, targets in parts:
-        prepared = prepare(rule.ones, float(logit(centre)))
+
+    def solve(rule: Rule, step: np.ndarray, targets: np.ndarray) -> np.ndarray:
         starts = shift(-step, centre), shift(step, centre)
-        depths[at] = found = first_depths(*prepared, *starts, targets, MAX_DEPTH)
+        found = first_depths(prepared(rule, log_odds(centre)), *starts, targets, MAX_DEPTH)
         for i in np.flatnonzero(found < 0)[:1]:
             if step[i] == 0:
                 why = "the two hypotheses are the same"
@@ -193,4 +188,6 @@ def min_depth(
                 f"With delta = {step[i]:g} and centre = {centre:g}, this rule on {rule.m} inputs "
                 f"never reaches the target error, at any depth up to {MAX_DEPTH:,}: {why}."
             )
-    return plain(depths)
+        return found
+
+    return plain(by_rule(m, solve, bias(delta, centre), log_target(epsilon)))

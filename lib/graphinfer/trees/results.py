@@ -20,18 +20,26 @@ def _chances(odds: float) -> tuple[float, float, float]:
 
 
 @kernel
-def _describe(null: np.ndarray, other: np.ndarray, base: float, fields: np.ndarray) -> None:
-    """Fill a row for each field of an `Error`."""
+def _describe(null: np.ndarray, other: np.ndarray, base: float) -> np.ndarray:
+    """Return a row for each field of an `Error`."""
+    fields = np.empty((5, len(null)))
     for i in range(len(null)):
         low, high, gap = base + null[i], base + other[i], other[i] - null[i]
-        alarm, _, log_alarm = first = _chances(low)
-        miss, hit, log_miss = first if low == -high else _chances(-high)
+        alarm, _, log_alarm = _chances(low)
+        miss, hit, log_miss = _chances(-high)
         log_error = max(log_alarm, log_miss)
         if log_alarm != log_miss:
             log_error += log1p(exp(-abs(log_alarm - log_miss))) - log(2)
         fields[0, i], fields[1, i] = (alarm + miss) / 2, log_error / log(10)
         fields[2, i] = (expm1(gap) * alarm * miss if abs(gap) < 1 else hit - alarm) / 2
         fields[3, i], fields[4, i] = alarm, miss
+    return fields
+
+
+def fields_of(null: Any, other: Any, base: float = 0.0) -> np.ndarray:
+    """Stack an `Error`'s fields, from the log-odds of deciding 1 under H0 and H1, less ``base``."""
+    flat = (np.array(odds, np.float64).ravel() for odds in (null, other))
+    return _describe(*flat, base).reshape(5, *np.shape(null))
 
 
 @dataclass(frozen=True)
@@ -57,12 +65,8 @@ class Error:
     miss: Any
 
     @classmethod
-    def _from_odds(cls, null: Any, other: Any, base: float = 0.0, **more: Any) -> Self:
-        """Build it from the log-odds of deciding 1 under H0 and H1, each less ``base``."""
-        null, other = np.asarray(null, np.float64), np.asarray(other, np.float64)
-        fields = np.empty((5, *null.shape))
-        _describe(null.flatten(), other.flatten(), base, fields.reshape(5, -1))
-        return cls(*map(plain, fields), **more)
+    def _from_odds(cls, null: Any, other: Any, **more: Any) -> Self:
+        return cls(*map(plain, fields_of(null, other)), **more)
 
     def __str__(self) -> str:
         if np.ndim(self.log10):

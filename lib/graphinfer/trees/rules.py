@@ -1,7 +1,8 @@
 """Decision rules, which turn m bits into one, and their parameter maps."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -11,8 +12,8 @@ from scipy.special import expit, logit
 
 from graphinfer._arguments import integer, number
 from graphinfer.trees import _bernstein
-from graphinfer.trees._inputs import MAX_WIDTH, counts, plain, reals
-from graphinfer.trees._iteration import climb, prepare
+from graphinfer.trees._inputs import MAX_WIDTH, counts, flat, plain, reals
+from graphinfer.trees._iteration import Map, climb, prepare
 
 MAX_BOOLEAN_INPUTS = 16
 
@@ -29,8 +30,6 @@ class Rule:
     ----------
     ones : array of m + 1 probabilities
         ``ones[j]`` is the probability of sending 1 when j inputs are 1.
-    table : array or None
-        For a rule made by `boolean`, that probability for each pattern of inputs.
 
     Examples
     --------
@@ -40,7 +39,6 @@ class Rule:
     """
 
     ones: np.ndarray
-    table: np.ndarray | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         ones = reals("Each probability of sending 1", self.ones, 0, 1)
@@ -57,7 +55,7 @@ class Rule:
 
     def __call__(self, p: ArrayLike) -> Any:
         """Return the parameter map at ``p``."""
-        return plain(expit(climb(prepare(self.ones), logit(reals("p", p, 0, 1)))))
+        return plain(expit(climb(prepared(self), logit(reals("p", p, 0, 1)))))
 
     def slope(self, p: ArrayLike) -> Any:
         """Return the derivative of the parameter map at ``p``."""
@@ -81,6 +79,12 @@ class Rule:
     def steepest(self) -> float:
         """Return the largest absolute slope on [0, 1]."""
         return float(np.abs(self.slope([0, 1, *self.inflections()])).max())
+
+
+@lru_cache(32)
+def prepared(rule: Rule, base: float = 0.0) -> Map:
+    """Return the rule's map around the centre with these log-odds."""
+    return prepare(rule.ones, base)
 
 
 def _cleaned(differences: np.ndarray) -> np.ndarray:
@@ -113,7 +117,11 @@ def majority(m: int) -> Rule:
     >>> majority(4).ones
     array([0. , 0. , 0.5, 1. , 1. ])
     """
-    m = integer("m", m, 1, MAX_WIDTH)
+    return _majority(integer("m", m, 1, MAX_WIDTH))
+
+
+@lru_cache(32)
+def _majority(m: int) -> Rule:
     return Rule((1 + np.sign(2 * np.arange(m + 1) - m)) / 2)
 
 
@@ -168,7 +176,7 @@ def boolean(m: int, function: Callable[..., Any] | ArrayLike) -> Rule:
     if table.shape != (2**m,):
         raise ValueError(f"A rule on {m} inputs has {2**m} outputs, not the shape {table.shape}.")
     ones = np.sum(patterns, axis=1)
-    return Rule(np.bincount(ones, table) / np.bincount(ones), table)
+    return Rule(np.bincount(ones, table) / np.bincount(ones))
 
 
 def as_rule(rule: Rule | int) -> Rule:
@@ -176,13 +184,24 @@ def as_rule(rule: Rule | int) -> Rule:
     return rule if isinstance(rule, Rule) else majority(rule)
 
 
-def by_rule(rule: Rule | ArrayLike, *arrays: np.ndarray) -> tuple[tuple[int, ...], Iterator[Any]]:
-    """Broadcast the arrays with a rule or with widths for majority.
+def by_rule(
+    rule: Rule | ArrayLike, solve: Callable[..., np.ndarray], *arrays: np.ndarray
+) -> np.ndarray:
+    """Broadcast the arrays with a rule or with widths for majority, and solve for each rule.
 
-    Return their shape, and for each distinct rule: the rule, its mask, and its part of each array.
+    ``solve`` takes a rule and its part of each array, flat, and answers along its last axis.
     """
-    given = rule if isinstance(rule, Rule) else None
     widths = np.array(rule.m) if isinstance(rule, Rule) else counts("m", rule, 1, MAX_WIDTH)
-    spread, *others = np.broadcast_arrays(widths, *arrays)
-    masks = ((given or majority(m), spread == m) for m in np.unique(widths))
-    return spread.shape, ((one, at, *(array[at] for array in others)) for one, at in masks)
+    shape = np.broadcast(widths, *arrays).shape
+    columns = [flat(array, shape) for array in arrays]
+    if widths.size == 1:
+        found = solve(rule if isinstance(rule, Rule) else majority(widths.item()), *columns)
+    else:
+        each = flat(widths, shape)
+        parts = [
+            solve(majority(m), *(array[each == m] for array in columns))
+            for m in np.unique(widths).tolist()
+            or [3]  # With no widths, any gives the empty answer.
+        ]
+        found = np.concatenate(parts, -1)[..., each.argsort(kind="stable").argsort()]
+    return found.reshape(found.shape[:-1] + shape)

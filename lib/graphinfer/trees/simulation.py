@@ -100,16 +100,13 @@ def simulate(
             f"This tree has {leaves:.3g} leaves, and a simulation takes at most {MAX_LEAVES:,}. "
             "The function error gives the exact answer at any depth."
         )
-    chances = node.ones if node.table is None else node.table
-    certain = np.isin(chances, (0, 1)).all()
+    certain = np.isin(node.ones, (0, 1)).all()
 
     def ones(p: float, runs: int, stream: np.random.Generator) -> int:
         bits = stream.random(runs * leaves) < p
         for _ in range(depth):
-            seen = np.zeros(len(bits) // node.m, np.int32)  # A count, or a row of the truth table
-            for child in bits.reshape(node.m, -1):
-                seen += child if node.table is None else seen + child
-            bits = (0.5 if certain else stream.random(len(seen))) < chances[seen]
+            seen = bits.reshape(node.m, -1).sum(0, np.int16)
+            bits = (0.5 if certain else stream.random(len(seen))) < node.ones[seen]
         return int(np.count_nonzero(bits))
 
     return _rates(ones, leaves, delta, centre, n_runs, rng, workers)
