@@ -4,8 +4,9 @@ The edge lists are synthetic. Ends are drawn uniformly or, with hubs, from a pow
 and repeats are removed. Each reader's graph is first compared with the other's, edge by edge and
 weight by weight. networkx is told the separator and the columns, and checks nothing; graphinfer
 is told nothing. Times are CPU seconds in one process, with imports done: the least of several runs
-up to 10,000 rows, and one run for the rest. On a small file most of our time goes to detecting the
-separator and the header, and to starting pandas' parser. The farm tables have no peer.
+up to 10,000 rows, and one run for the rest. Whatever its size, a file costs us about half a
+millisecond to find its encoding, separator, header and layout and to write the receipt, so networkx
+is faster on the smallest. The farm tables have no peer.
 """
 
 import gc
@@ -24,7 +25,7 @@ from benchmarks.harness import Row, seconds
 
 
 def edge_list(rows: int, *, hubs: bool = False) -> pd.DataFrame:
-    rng, n = np.random.default_rng(rows), rows // 10
+    rng, n = np.random.default_rng(rows), max(rows // 10, 50)
     chance = np.arange(1, n + 1) ** (-0.8 if hubs else 0.0)
     ends = rng.choice(n, (2 * rows, 2), p=chance / chance.sum())
     fresh = ~pd.Index(ends.min(axis=1) * n + ends.max(axis=1)).duplicated()
@@ -73,7 +74,7 @@ def rows() -> Iterator[Row]:
     weighted = partial(nx.read_edgelist, delimiter=",", data=[("weight", float)])
     with tempfile.TemporaryDirectory() as name:
         path = Path(name, "edges.txt")
-        for size, repeats in (1000, 20), (10_000, 5):
+        for size, repeats in (100, 50), (1000, 20), (10_000, 5):
             edge_list(size).to_csv(path, sep=" ", header=False, index=False)
             yield beside(f"Edge list, {size:,} rows", path, plain, repeats, target=None)
 

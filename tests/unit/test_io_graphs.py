@@ -169,6 +169,7 @@ def test_ambiguity_is_refused_and_an_option_settles_it(save, text, message, opti
         ("*Vertices 2\n1 a\n2 a\n", "labelled 'a'"),
         (",a,b,c\na,0,x,1\nb,1,0,1\nc,1,1,0\n", "line 2.*'x' between 'a' and 'b'"),
         ("from,to\nOak Tree Farm,a\nOak Tree Farm,\n", "line 3.*target missing"),
+        (",a,b,c,note\na,0,1,1,x\nb,1,0,1,y\nc,1,1,0,z\n", "3 rows and 4 columns"),
         ("*Vertices 3\n*Matrix\n0 1 0\n1 0 1\n", "2 of its 3 rows"),
         ("*Vertices 999999999\n", "limit"),
         (

@@ -13,8 +13,8 @@ import pandas as pd
 from graphinfer.io._table import Table
 
 # The forms apply once times and weekdays are gone and each run of punctuation is a space.
-_CLEAR = (
-    *("%Y %m %d", "%Y %b %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"),
+_WORDED = (
+    *("%Y %b %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"),
     *("%d %b %y", "%d %B %y", "%b %d %y"),
 )
 _ORDERS = {
@@ -59,7 +59,8 @@ def dates(table: Table, role: str) -> np.ndarray:
             known = _read(texts, (re.sub(r"[T ]%[HI].*", "", chosen),), known)
         except (ValueError, re.error) as error:
             raise table.ledger.error(f"{chosen!r} is not a date format: {error}") from None
-    known = _read(words, _CLEAR, known)
+    worded = _WORDED if re.search("[a-z]", "".join(words)) else ()
+    known = _read(words, ("%Y %m %d", *worded), known)
 
     bare = np.isnat(known) & np.array(
         [bool(re.fullmatch(r"\d{1,5}([.,]\d+)?", t)) for t in texts], bool

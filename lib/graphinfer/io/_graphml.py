@@ -5,7 +5,6 @@ nodes that share an id, and refuses arcs and edges in one file.
 """
 
 import re
-from dataclasses import dataclass, field
 from typing import Any
 from xml.parsers import expat
 
@@ -19,40 +18,34 @@ _TYPES = {"int": int, "integer": int, "long": int, "float": float, "double": flo
 Element = tuple[dict[str, str], dict[str, str], int]  # its XML attributes, its data, its line
 
 
-@dataclass
-class _Document:
-    """The elements that matter. Data belong to the key, node or edge that opened last."""
+def _elements(raw: bytes) -> dict[str, list[Element]]:
+    """Return the elements that matter. Data belong to the key, node or edge that opened last."""
+    found: dict[str, list[Element]] = {t: [] for t in ("key", "graph", "node", "edge", "hyperedge")}
+    data: dict[str, str] = {}
+    text: list[str] = []
+    key, parser = "", expat.ParserCreate()
 
-    found: dict[str, list[Element]] = field(
-        default_factory=lambda: {tag: [] for tag in ("key", "graph", "node", "edge", "hyperedge")}
-    )
-    data: dict[str, str] = field(default_factory=dict)
-    key: str = ""
-    text: list[str] = field(default_factory=list)
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal data, key
+        text.clear()
+        if tag == "data":
+            key = attributes.get("key", "")
+        elif tag in found:
+            found[tag].append((attributes, data := {}, parser.CurrentLineNumber))
 
-    def parse(self, raw: bytes) -> dict[str, list[Element]]:
-        parser = expat.ParserCreate()
+    def end(tag: str) -> None:
+        nonlocal data
+        if tag in ("data", "default", "y:NodeLabel"):
+            if value := "".join(text).strip():
+                data.setdefault(key if tag == "data" else tag, value)
+        elif tag in found:
+            data = {}
+        text.clear()
 
-        def start(tag: str, attributes: dict[str, str]) -> None:
-            self.text.clear()
-            if tag == "data":
-                self.key = attributes.get("key", "")
-            elif tag in self.found:
-                self.data = {}
-                self.found[tag].append((attributes, self.data, parser.CurrentLineNumber))
-
-        def end(tag: str) -> None:
-            if tag in ("data", "default", "y:NodeLabel"):
-                if value := "".join(self.text).strip():
-                    self.data.setdefault(self.key if tag == "data" else tag, value)
-            elif tag in self.found:
-                self.data = {}
-            self.text.clear()
-
-        parser.StartElementHandler, parser.EndElementHandler = start, end
-        parser.CharacterDataHandler, parser.buffer_text = self.text.append, True
-        parser.Parse(raw, True)
-        return self.found
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.CharacterDataHandler, parser.buffer_text = text.append, True
+    parser.Parse(raw, True)
+    return found
 
 
 def _keys(keys: list[Element], kind: str) -> dict[str, tuple[str, str, str | None]]:
@@ -66,7 +59,7 @@ def _keys(keys: list[Element], kind: str) -> dict[str, tuple[str, str, str | Non
 
 def read_graphml(ledger: Ledger, raw: bytes, options: Options, id_key: str | None) -> Ties:
     try:
-        found = _Document().parse(raw)
+        found = _elements(raw)
     except (expat.ExpatError, ValueError, LookupError) as error:
         raise ledger.error(f"the XML is broken ({error}). Export it again.") from None
     if len(found["graph"]) != 1 or found["hyperedge"]:

@@ -70,9 +70,10 @@ def _factorize(cells: np.ndarray) -> tuple[np.ndarray, list[str]]:
     examples = np.full(codes.max() + 1, -1)
     examples[codes] = np.arange(len(codes))
     used = examples >= 0
-    return (np.cumsum(used) - 1)[codes], b"\0".join(cells[examples[used]].tolist()).decode().split(
-        "\0"
-    )
+    padded = cells[examples[used]].view(np.uint8).reshape(-1, cells.itemsize)
+    kept = padded > 0
+    kept[:-1, -1] = True  # Every cell ends in a NUL. One is kept to split at.
+    return (np.cumsum(used) - 1)[codes], padded[kept].tobytes().decode().split("\0")
 
 
 def make_grid(ledger: Ledger, cells: np.ndarray, **details: Any) -> Grid:

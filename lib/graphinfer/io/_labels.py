@@ -51,9 +51,7 @@ def ids(table: Table, *roles: str) -> tuple[np.ndarray, list[str]]:
         marked = np.fromiter(map(wrong, texts), bool, len(texts))
         if marked.any():
             side = np.argwhere(marked[inverse])[0, 1]
-            raise table.error(
-                marked[inverse[:, side]], columns[side], problem.format(role=roles[side])
-            )
+            table.refuse(marked[inverse[:, side]], columns[side], problem.format(role=roles[side]))
     return inverse, texts
 
 
@@ -144,7 +142,7 @@ def register(table: Table, role: str, details: Sequence[int]) -> list[str]:
     differing = (cells != cells[first]).any(axis=1)
     if differing.any():
         earlier = table.grid.lines[first[differing.argmax()]]
-        raise table.error(
+        table.refuse(
             differing,
             table.roles[role],
             f"is listed twice with different details, first on {table.ledger.unit} {earlier}. "

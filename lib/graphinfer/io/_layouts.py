@@ -84,9 +84,10 @@ def _numeric(cells: list[str]) -> bool:
 def _is_matrix(grid: Grid, options: Options, edge_header: bool) -> bool:
     height, width = grid.codes.shape
     top, side = grid.codes[0], grid.codes[1:, 0]
-    if height == width > 2 and set(top) - {top[0]} == set(side) and len(set(side)) == len(side):
-        if not (top[0] and _numeric(grid.row(0))) and (width > 3 or _numeric(grid.row(1)[1:])):
-            return True
+    if width >= height > 2 and len(set(side)) == len(side) and set(side) <= set(top) - {top[0]}:
+        if not (top[0] and _numeric(grid.row(0))):  # The first row and column hold the same labels.
+            if height > 3 or (width == 3 and _numeric(grid.row(1)[1:])):
+                return True
     if height < 2 or width < 2 or not _numeric(grid.row(1)[1:]):
         return False
     if edge_header:  # R calls a matrix's columns V1, V2, V3 ..., and an edge list's too.

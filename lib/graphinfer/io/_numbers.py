@@ -131,11 +131,8 @@ def numbers(
             "minus sign in front.",
         )
         if not optional:
-            raise table.error(
-                missing,
-                column,
-                "is a missing value, which is not zero. Fill it in or delete the row.",
-            )
+            problem = "is a missing value, which is not zero. Fill it in or delete the row."
+            table.refuse(missing, column, problem)
         table.ledger.count(missing.sum(), f"kept, with no {role}")
     if not signed:
         table.refuse(values < 0, column, "is negative. Correct it or delete the row.")

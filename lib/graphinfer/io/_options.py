@@ -66,8 +66,6 @@ def parse(options: Iterable[str], roles: Mapping[str, Collection[str]]) -> dict[
     An option that names no table goes to all that it fits. A filter goes to the main table, if
     there is one.
     """
-    if isinstance(options, Mapping):
-        options = [f"{name}={value}" for name, value in options.items()]
     tables = {table: Options(table) for table in roles}
     given = [options] if isinstance(options, str) else list(map(str, options))
     for option in sorted(given, key=lambda text: "." in text.partition("=")[0]):

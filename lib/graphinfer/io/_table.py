@@ -21,7 +21,6 @@ from graphinfer.io._headers import (
     starts_with_header,
 )
 from graphinfer.io._options import SETTINGS, Options
-from graphinfer.io._receipt import ReadError
 
 
 class Table:
@@ -97,17 +96,15 @@ class Table:
 
     def refuse(self, rows: np.ndarray, column: int, problem: str) -> None:
         """Stop at the first of the marked rows, if there is one."""
-        if rows.any():
-            raise self.error(rows, column, problem)
-
-    def error(self, rows: np.ndarray, column: int, problem: str) -> ReadError:
+        if not rows.any():
+            return
         at, others = rows.argmax(), int(rows.sum()) - 1
         value = self.grid.texts[self.grid.codes[at, column]]
         cell = repr(value[:80]) if value else "the blank cell"
         name = self.names[column]
         where = name if name == f"column {column + 1}" else f"column {name!r}"
         more = f" The same goes for {others:,} more row{'s' * (others > 1)}." if others else ""
-        return self.ledger.error(f"{cell} in {where} {problem}{more}", self.grid.lines[at])
+        raise self.ledger.error(f"{cell} in {where} {problem}{more}", self.grid.lines[at])
 
     def _align(self) -> None:
         """Refuse cells beyond the header, unless R's row numbers have pushed every row along."""

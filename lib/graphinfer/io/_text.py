@@ -42,7 +42,8 @@ def decode(ledger: Ledger, raw: bytes, options: Options) -> str:
         )
     if found.encoding != "utf_8":
         ledger.note(f"text encoding: {found.encoding}")
-    return str(found).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    text = str(found).replace("\0", "")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _sample(text: str) -> list[str]:

@@ -3,7 +3,7 @@
 import gc
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from math import isfinite
 from typing import Any
 
@@ -186,6 +186,8 @@ def _fill(rows: Any, u: np.ndarray, v: np.ndarray, ids: np.ndarray, data: np.nda
     """Give each node u its neighbours v, in the file's order. Both ends share an edge's dict."""
     order = np.sort(u.astype(np.int64) << 32 | np.arange(len(u))) & 0xFFFFFFFF
     edges = order if len(u) == len(data) else order // 2
-    entries = zip(ids[v[order]], data[edges], strict=True)
+    # A block at a time, so that its objects are still in the processor's cache when they are used.
+    v, blocks = v[order], (slice(at, at + 2048) for at in range(0, len(u), 2048))
+    entries = chain.from_iterable(zip(ids[v[at]], data[edges[at]], strict=True) for at in blocks)
     for row, degree in zip(rows.values(), np.bincount(u).tolist(), strict=False):
         row.update(islice(entries, degree))
