@@ -4,6 +4,7 @@ from math import log
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse, stats
 
@@ -96,6 +97,22 @@ def test_cut_norm_closed_forms():
     smooth = graphons.cut_norm(lambda x, y: 0.5 + (x - 0.5) * (y - 0.5), 0.5)
     assert not smooth.exact and smooth.lower == pytest.approx(1 / 64)
     assert graphons.cut_norm(BLOCKS, BLOCKS).upper == 0
+
+
+def test_cut_norm_matches_the_same_nodes_by_id():
+    club = nx.florentine_families_graph()
+    shuffled = nx.Graph(sorted(club.edges))
+    assert list(shuffled) != list(club) and graphons.cut_norm(club, shuffled).upper == 0
+    shuffled.remove_edge("Medici", "Salviati")
+    for other in shuffled, nx.to_pandas_adjacency(shuffled):
+        assert graphons.cut_norm(club, other).upper == pytest.approx(2 / 15**2)
+
+
+def test_psi_reads_ergm_parameters_by_name():
+    beta = pd.Series({"triangle": 0.1, "edges": -1, "kstar2": 0.4})
+    assert graphons.psi(beta) == graphons.psi((-1, 0.4, 0.1))
+    with pytest.raises(ValueError, match="cycle4.*motifs"):
+        graphons.psi(beta.rename({"triangle": "cycle4"}))
 
 
 def test_rate_is_the_exponent_of_a_binomial_tail():

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from graphinfer._arguments import integer
 from graphinfer._compiled import kernel, popcount
-from graphinfer._graphs import GraphLike, adjacency
+from graphinfer._graphs import Adjacency, GraphLike
 from graphinfer._resampling import Seed, generator, monte_carlo_pvalue, spread
 from graphinfer.ergm._model import bind
 from graphinfer.ergm._result import Fit
@@ -87,8 +87,9 @@ def _distances(
 def _features(matrix: sparse.csr_array, sources: np.ndarray) -> dict[str, Any]:
     from graphinfer import graphlets
 
-    graph = adjacency(matrix)
-    n, partners, lengths = graph.n, np.zeros(graph.n), np.zeros(graph.n)
+    n, indptr = matrix.shape[0], matrix.indptr.astype(np.int64)
+    graph = Adjacency(range(n), indptr, matrix.indices.astype(np.int32, copy=False), False)
+    partners, lengths = np.zeros(n), np.zeros(n)
     _partners(graph.indptr, graph.indices, np.full(n, -1), partners)
     for start in range(0, len(sources), 64):
         work = np.zeros((5, n + 1), np.int64)

@@ -29,7 +29,9 @@ _BINS = 1024
 with np.errstate(divide="ignore"):
     _LOGITS = np.log(np.arange(_BINS + 1) / np.arange(_BINS, -1, -1))
 
-# Nothing here allocates, and counting references to the arrays would take most of the time.
+# Nothing here allocates, and with numba's counting of references the tie/no-tie sampler takes 3.6
+# times as long. The option that turns it off is private. Views made by numba.carray escape the
+# counting too, but add a fifth to the compilation and 8 to 40% to the samplers' times.
 _loop = kernel(_nrt=False)
 _part = kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
@@ -131,7 +133,7 @@ def _common(g: Network, i: int, j: int, first: int) -> int:
         if g.degree[i] > g.degree[j]:
             i, j = j, i
         for at in range(g.start[i], g.start[i] + g.degree[i]):
-            k = g.pool[np.uint64(at)]
+            k = _int(g.pool[np.uint64(at)])
             g.found[np.uint64(first)] = k
             first += 1 if i == j else _tied(g, j, k)
         return first
@@ -196,7 +198,7 @@ def _delist(g: Network, tie: int) -> None:
     last = g.used[TIES] - 1
     for side in range(2):
         i = g.ends[2 * tie + side]
-        _move(g, g.start[i] + g.degree[i] - 1, g.slot[2 * tie + side])
+        _move(g, g.start[i] + g.degree[i] - 1, _int(g.slot[2 * tie + side]))
     if tie != last:
         for side in range(2):
             h = 2 * tie + side

@@ -135,9 +135,14 @@ def network(n: int, ties: np.ndarray, listed: bool | None = None) -> kernels.Net
     capacity = np.zeros(n, np.int64)
     halves = pool = 0
     if listed:
-        capacity += np.bincount(ties.ravel(), minlength=n) + 4
+        degrees = np.bincount(ties.ravel(), minlength=n)
+        if words > 32 + 4 * (degrees @ degrees) / (ties.size + 1):
+            words = 0  # Long rows miss the cache, and the lists of a typical tie's ends are short.
+        capacity += degrees + 4
         halves = 4 * len(ties) + 2 * n + 64
         pool = 6 * halves + 16 * n
+    used = np.zeros(16, np.int64)[7:9]  # Padded, so that no two chains write to one cache line.
+    used[kernels.POOL_USED] = capacity.sum()
     g = kernels.Network(
         words,
         listed,
@@ -149,7 +154,7 @@ def network(n: int, ties: np.ndarray, listed: bool | None = None) -> kernels.Net
         np.empty(pool, np.int32),
         np.empty(halves, np.int32),
         np.empty(halves, np.int32),
-        np.array([0, capacity.sum()]),
+        used,
         np.zeros(3 * n, np.int32),
     )
     kernels.fill(g, ties)

@@ -1,5 +1,6 @@
 """The cut norm: by trying every set of steps when they are few, and between bounds otherwise."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -111,14 +112,21 @@ def _common_cuts(both: list[StepGraphon | Function]) -> np.ndarray:
     return np.concatenate([[0.0], np.repeat(np.diff(cuts) / parts, parts).cumsum()])
 
 
+def _ids(w: GraphonLike) -> dict[Hashable, int]:
+    """Return the place of each node, if w is a networkx graph or a labelled table."""
+    labelled = hasattr(w, "is_directed") or hasattr(w, "columns")
+    return {node: place for place, node in enumerate(w)} if labelled else {}
+
+
 def cut_norm(w: GraphonLike, other: GraphonLike = 0) -> CutNorm:
     r"""Return the cut norm of the difference of two graphons.
 
     .. math:: \|w - v\|_\square = \sup_{S, T \subset [0,1]}
               \Big| \int_{S \times T} (w - v) \, dx \, dy \Big|.
 
-    Nothing is relabelled, so this is an upper bound on the cut distance, which takes the best
-    relabelling. The two are equal when either graphon is constant.
+    Two graphs with the same nodes are matched by id, and others by position. So this is an upper
+    bound on the cut distance, which takes the best relabelling. The two are equal when either
+    graphon is constant.
 
     With at most 24 steps in the two graphons' common grid, every set of steps is tried. With
     more, a local search gives the lower bound, and the largest eigenvalue the upper one.
@@ -135,6 +143,10 @@ def cut_norm(w: GraphonLike, other: GraphonLike = 0) -> CutNorm:
     The cut norm is 0.125.
     """
     both = [read(w), read(other)]
+    ids, theirs = _ids(w), _ids(other)
+    if ids and ids.keys() == theirs.keys() and isinstance(both[1], StepGraphon):
+        order = [theirs[node] for node in ids]
+        both[1] = StepGraphon(both[1].values[order][:, order])
     cuts = _common_cuts(both)
     sizes, middles = np.diff(cuts), (cuts[1:] + cuts[:-1]) / 2
     if len(sizes) > MAX_STEPS:

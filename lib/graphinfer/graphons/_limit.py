@@ -6,14 +6,16 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.polynomial import polynomial
 from scipy.special import entr, expit, logit, rel_entr
 
-from graphinfer._arguments import level, number
+from graphinfer._arguments import level, number, some
 from graphinfer.graphons._density import Edges, density, motif_edges
 from graphinfer.graphons._graphon import GraphonLike, probabilities, steps
 
 MOTIFS = ("edge", "2-star", "triangle")
+_STATISTICS = ["edges", "kstar2", "triangle"]  # The same three, as gi.ergm names them.
 MAX_COEFFICIENT = 1e100
 
 
@@ -54,7 +56,7 @@ class Limit:
 
 def _constants(w: GraphonLike) -> np.ndarray | None:
     """Return w as an array if it is a list of constant graphons."""
-    listed = isinstance(w, list | tuple | np.ndarray)
+    listed = isinstance(w, list | tuple | np.ndarray | pd.Series)
     return probabilities(w) if listed and np.ndim(w) == 1 else None
 
 
@@ -71,6 +73,10 @@ def _terms(beta: Any, motifs: Sequence[Any]) -> list[tuple[float, Edges]]:
             f"beta must list one coefficient for each of the motifs {motifs!r}, not {beta!r}. "
             "Name other motifs in a list, as in motifs=['edge', 'triangle']."
         )
+    if motifs is MOTIFS and isinstance(beta, pd.Series) and "edges" in beta:
+        if set(beta.index) != set(_STATISTICS):
+            raise ValueError(f"beta is for {some(beta.index)}. List their shapes in motifs.")
+        beta = beta[_STATISTICS]
     return [
         (number("Each coefficient", b, -MAX_COEFFICIENT, MAX_COEFFICIENT), motif_edges(motif))
         for b, motif in zip(beta, motifs, strict=True)
