@@ -62,6 +62,7 @@ def workbook(path, **sheets):
         "source,target,weight\na,b,1.5\nsource,target,weight\nb,c,2\nSource: our survey\n",
         '"from" "to" "weight"\n"1" "a" "b" 1.5\n"2" "b" "c" 2\n',
         ",source,target,weight\n0,a,b,1.5\n1,b,c,2\n",
+        "sender,to,weight\na,b,1.5\nb,c,2\n",
         "Giver,Taker,Strength\na,b,1.5\nb,c,2\n",
         "source,from,to,weight\nsurvey,a,b,1.5\nsurvey,b,c,2\n",
         "Source,Target,Type,Id,Label,Weight\na,b,Undirected,0,,1.5\nb,c,Undirected,1,,2\n",
@@ -256,6 +257,13 @@ def test_round_trip_through_other_writers(tmp_path, seed, directed):
     (tmp_path / "nodes.csv").write_text("id\n" + "\n".join(G))
     assert same(G, gi.read_graph(tmp_path / "g.txt", tmp_path / "nodes.csv"))
     assert gc.isenabled()
+
+
+def test_a_long_edge_list_agrees_with_networkx(tmp_path):
+    G = nx.relabel_nodes(nx.gnm_random_graph(500, 5000, seed=1), "node-{}".format)
+    nx.set_edge_attributes(G, {edge: i + 0.5 for i, edge in enumerate(G.edges)}, "weight")
+    nx.write_weighted_edgelist(G, path := tmp_path / "edges.txt")
+    assert same(gi.read_graph(path), nx.read_weighted_edgelist(path))
 
 
 def test_matrices_with_numbers_for_labels(tmp_path, save):

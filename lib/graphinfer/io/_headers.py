@@ -67,8 +67,9 @@ def candidates(header: Sequence[str], schema: Schema, options: Options) -> dict[
             usual["source"], usual["target"] = [pair[0]], [pair[1]]
             break
     for role, names in usual.items():
-        if columns := [j for name in names if name in present for j in free if free[j] == name]:
-            found[role] = columns
+        met = dict.fromkeys(name for name in names if name in present)  # Pairs may share a name.
+        if met:
+            found[role] = [j for name in met for j in free if free[j] == name]
     return found
 
 
