@@ -1291,8 +1291,9 @@ else:
     page.table(G.graph["receipt"].table(), "What was read from the files.", name="receipt")
 
 # %% tags=["analysis"]
+ess, n_draws = (400, 199) if G.number_of_edges() < 2000 else (100, 59)  # Large graphs are slow.
 try:
-    fit = ergm.fit(G, model, method=method, rng=[seed, 15])
+    fit = ergm.fit(G, model, method=method, ess=ess, rng=[seed, 15])
     problem = " ".join(fit.notes) if fit.se.isna().any() else ""
 except ergm.DegeneracyError as error:
     problem = str(error)
@@ -1372,7 +1373,7 @@ if not problem and fit.simulation is not None:
 # %% tags=["analysis"]
 if not problem:
     with warnings.catch_warnings(action="ignore"):  # The verdict below reports on convergence.
-        checked = ergm.goodness_of_fit(G, fit, rng=[seed, 16])
+        checked = ergm.goodness_of_fit(G, fit, n_samples=n_draws, rng=[seed, 16])
 
 # %% tags=["analysis", "hide-input", "slide"]
 if not problem:
@@ -1383,8 +1384,8 @@ if not problem:
     ax.figure.get_layout_engine().set(hspace=0.1, wspace=0.05)
     page.figure(
         ax,
-        "The network (dots) against 199 graphs from the fitted model (bars). A distance of ∞ means "
-        "no path. A small p marks a feature that the model misses. The smallest is "
+        f"The network (dots) against {n_draws} graphs from the fitted model (bars). A distance of "
+        "∞ means no path. A small p marks a feature that the model misses. The smallest is "
         f"{checked.pvalues.min():.3f}.",
         alt="Four panels of observed counts over the ranges of simulated ones.",
     )
