@@ -909,7 +909,7 @@ def least_of(tables):
     return (top[..., 0] + 1 - top[..., 1]).min() / 2
 
 
-tables = np.array([gate.table for gate in gates.values()])
+tables = np.array(list(product((0.0, 1.0), repeat=4)))
 coins = np.vstack([tables, np.random.default_rng([seed, 5]).random((30, 4))])
 free = [least_of(t) for t in (tables, coins, tables[[1, 3, 5, 7]])]
 print("any rules: {:.4f}; with 30 random rules too: {:.4f}; thresholds: {:.4f}".format(*free))

@@ -30,12 +30,11 @@ def test_perfect_trees(rule, depth, centre):
     agree(run, trees.error(rule, 0.08, depth, centre=centre))
 
 
-@pytest.mark.parametrize("rule", ["majority", "likelihood"])
 @pytest.mark.parametrize("sensors", ["leaves", "all"])
 @pytest.mark.parametrize("centre", [0.5, 0.4])
-def test_a_grid_of_sensors(rule, sensors, centre):
+def test_a_grid_of_sensors(sensors, centre):
     tree = nx.bfs_tree(nx.grid_2d_graph(7, 7), (3, 3))
-    options = {"centre": centre, "rule": rule, "sensors": sensors}
+    options = {"centre": centre, "sensors": sensors}
     run = trees.simulate_tree(tree, (3, 3), 0.1, n_runs=40_000, rng=1, **options)
     agree(run, trees.tree_error(tree, (3, 3), 0.1, **options))
 

@@ -6,7 +6,6 @@ into kinds with equal log-odds, so that a hub with a million alike children cost
 """
 
 from math import exp, inf, lgamma, log, log1p, sqrt
-from typing import Any
 
 import numpy as np
 
@@ -93,12 +92,12 @@ def _likelihood(
 ) -> tuple[float, float]:
     """Return the log-odds that a likelihood-ratio vote sends 1, by listing every tally."""
     work[0, 0], work[1, 0], work[2, 0] = 0.0, 0.0, 0.0
-    listed, slack = 1, 0.0
+    listed, slack = 1, 0.0  # A log likelihood ratio within the slack counts as a tie.
     for g in range(kinds):
         n = sizes[g]
         one, zero = _log_one(null[g]), _log_one(-null[g])
         other_one, other_zero = _log_one(other[g]), _log_one(-other[g])
-        slack += n * _tie_slack(other_one - one, other_zero - zero)
+        slack += n * (1e-15 + 1e-12 * (abs(other_one - one) + abs(other_zero - zero)))
         for j in range(n, -1, -1):
             ways = lgamma(n + 1) - lgamma(j + 1) - lgamma(n - j + 1) if 0 < j < n else 0.0
             under_null, under_other = j * one + (n - j) * zero, j * other_one + (n - j) * other_zero
@@ -108,14 +107,6 @@ def _likelihood(
                 work[2, j * listed + i] = work[2, i] + (under_other - under_null)
         listed *= n + 1
     return _split(work[0], work[2], listed, slack), _split(work[1], work[2], listed, slack)
-
-
-def tie_slack(for_one: Any, for_zero: Any) -> Any:
-    """Return one input's share of the log likelihood ratio that still counts as a tie."""
-    return 1e-15 + 1e-12 * (abs(for_one) + abs(for_zero))
-
-
-_tie_slack = kernel(tie_slack)
 
 
 @kernel
@@ -200,26 +191,16 @@ def exact_pass(
 
 @kernel
 def random_pass(
-    first: np.ndarray,
-    senses: np.ndarray,
-    scores: np.ndarray,
-    p: float,
-    runs: int,
-    rng: np.random.Generator,
+    first: np.ndarray, senses: np.ndarray, p: float, runs: int, rng: np.random.Generator
 ) -> int:
-    """Pass real bits up the tree, and count the runs in which the root sends 1.
-
-    A node adds ``scores[u, bit]`` over its inputs u, where the last row is for a raw sample.
-    """
+    """Pass real bits up the tree by majority, and count the runs in which the root sends 1."""
     n, ones = len(senses), 0
     bits = np.empty(n, np.int64)
     for _ in range(runs):
         for v in range(n - 1, -1, -1):
-            total, slack = 0.0, 0.0
-            if senses[v]:
-                total, slack = scores[n, int(rng.random() < p)], scores[n, 2]
+            lead = 2 * (rng.random() < p) - 1 if senses[v] else 0
             for u in range(first[v], first[v + 1]):
-                total, slack = total + scores[u, bits[u]], slack + scores[u, 2]
-            bits[v] = total > 0 if abs(total) > slack else rng.random() < 0.5
+                lead += 2 * bits[u] - 1
+            bits[v] = lead > 0 if lead else rng.random() < 0.5
         ones += bits[0]
     return ones

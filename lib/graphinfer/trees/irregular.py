@@ -13,7 +13,6 @@ from graphinfer.trees._passing import MAX_ALL_PATTERNS, MAX_PATTERNS, exact_pass
 from graphinfer.trees.results import Error
 
 MAX_NODES = 4_000_000
-NodeRule = Literal["majority", "likelihood"]
 Sensors = Literal["leaves", "all"]
 
 
@@ -146,38 +145,13 @@ def rooted(tree: GraphLike, root: Hashable, sensors: Sensors) -> Rooted:
     return Rooted(graph.labels, order, np.cumsum(np.append(1, children)), senses.astype(np.int64))
 
 
-def raw_odds(delta: float, centre: float) -> np.ndarray:
-    """Return the log-odds of one noisy sample under H0 and H1."""
-    raw = hypotheses(number("delta", delta), centre)
-    if not np.isfinite(raw).all():
-        raise ValueError(
-            "On a tree of any shape, centre - delta and centre + delta must lie strictly between "
-            f"0 and 1, not at {centre - delta:g} and {centre + delta:g}."
-        )
-    return raw
-
-
-def message_odds(tree: Rooted, raw: np.ndarray, rule: NodeRule) -> np.ndarray:
-    """Return the log-odds that each node sends 1, under H0 and H1."""
-    likelihood = choice("rule", rule, ["majority", "likelihood"]) == "likelihood"
-    odds, stuck = exact_pass(tree.first, tree.senses, raw, bool(raw[0] == -raw[1]), likelihood)
-    if stuck >= 0:
-        raise TooManyPatterns(
-            f"The likelihood-ratio rule lists the tallies of a node's unlike inputs: at most "
-            f"{MAX_PATTERNS:,} at a node and {MAX_ALL_PATTERNS:,} in all. The limit was passed at "
-            f"{tree.labels[tree.order[stuck]]!r}, which has "
-            f'{tree.first[stuck + 1] - tree.first[stuck]:,} children. Use rule="majority".'
-        )
-    return odds
-
-
 def tree_error(
     tree: GraphLike,
     root: Hashable,
     delta: float,
     *,
     centre: float = 0.5,
-    rule: NodeRule = "majority",
+    rule: Literal["majority", "likelihood"] = "majority",
     sensors: Sensors = "leaves",
 ) -> TreeError:
     """Return the exact error of any rooted tree whose nodes each send one bit.
@@ -214,9 +188,22 @@ def tree_error(
     >>> print(tree_error(nx.balanced_tree(3, 5), 0, 0.1))
     The root errs with probability 0.0285.
     """
-    raw = raw_odds(delta, centre)
+    likelihood = choice("rule", rule, ["majority", "likelihood"]) == "likelihood"
+    raw = hypotheses(number("delta", delta), centre)
+    if not np.isfinite(raw).all():
+        raise ValueError(
+            "On a tree of any shape, centre - delta and centre + delta must lie strictly between "
+            f"0 and 1, not at {centre - delta:g} and {centre + delta:g}."
+        )
     shape = rooted(tree, root, sensors)
-    odds = message_odds(shape, raw, rule)
+    odds, stuck = exact_pass(shape.first, shape.senses, raw, bool(raw[0] == -raw[1]), likelihood)
+    if stuck >= 0:
+        raise TooManyPatterns(
+            f"The likelihood-ratio rule lists the tallies of a node's unlike inputs: at most "
+            f"{MAX_PATTERNS:,} at a node and {MAX_ALL_PATTERNS:,} in all. The limit was passed at "
+            f"{shape.labels[shape.order[stuck]]!r}, which has "
+            f'{shape.first[stuck + 1] - shape.first[stuck]:,} children. Use rule="majority".'
+        )
     samples = int(shape.senses.sum())
     pooled = Error._from_odds(*pool(raw, samples))
     return TreeError._from_odds(

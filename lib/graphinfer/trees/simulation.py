@@ -4,14 +4,13 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_expit
 
 from graphinfer._arguments import integer, number
 from graphinfer._graphs import GraphLike
 from graphinfer._resampling import MAX_RESAMPLES, Seed, batches
 from graphinfer.trees._inputs import bias
-from graphinfer.trees._passing import random_pass, tie_slack
-from graphinfer.trees.irregular import NodeRule, Sensors, message_odds, raw_odds, rooted
+from graphinfer.trees._passing import random_pass
+from graphinfer.trees.irregular import Sensors, rooted
 from graphinfer.trees.rules import Rule, as_rule
 
 MAX_LEAVES = 20_000_000
@@ -118,20 +117,16 @@ def simulate_tree(
     delta: float,
     *,
     centre: float = 0.5,
-    rule: NodeRule = "majority",
     sensors: Sensors = "leaves",
     n_runs: int = 10_000,
     rng: Seed = None,
     workers: int = -1,
 ) -> Simulation:
-    """Estimate the error of any rooted tree by passing random bits up it.
-
-    A likelihood-ratio node takes its weights from the exact reliabilities of its inputs, as a real
-    one would be programmed to. Everything else is simulated, as a check on `tree_error`.
+    """Estimate the error of any rooted tree of majority votes, as a check on `tree_error`.
 
     Parameters
     ----------
-    tree, root, delta, centre, rule, sensors
+    tree, root, delta, centre, sensors
         As in `tree_error`.
     n_runs, rng, workers
         As in `simulate`. The runs times the nodes may be at most 1e10.
@@ -143,16 +138,9 @@ def simulate_tree(
     >>> abs(run.probability - 0.352) < 3 * run.standard_error
     True
     """
-    raw = raw_odds(delta, centre)
     shape = rooted(tree, root, sensors)
-    size = len(shape.senses)
-    scores = np.tile([-1.0, 1.0, 0.5 / size], (size + 1, 1))  # For a 0, for a 1, and for ties
-    if rule != "majority":
-        null, other = np.column_stack([message_odds(shape, raw, rule), raw])
-        zero, one = (log_expit(sign * other) - log_expit(sign * null) for sign in (-1, 1))
-        scores = np.column_stack([zero, one, tie_slack(one, zero)])
 
     def ones(p: float, runs: int, stream: np.random.Generator) -> int:
-        return random_pass(shape.first, shape.senses, scores, p, runs, stream)
+        return random_pass(shape.first, shape.senses, p, runs, stream)
 
-    return _rates(ones, size, delta, centre, n_runs, rng, workers)
+    return _rates(ones, len(shape.senses), delta, centre, n_runs, rng, workers)
