@@ -24,14 +24,14 @@ def densities(_: Input) -> partial:
     return partial(gi.graphlets.convert, counts, to="density", n=100)
 
 
-ARRAYS = tuple((kind, "array") for kind in ("sparse", "hubs", "dense"))
+HUBS = (("hubs", "array"),)
 CASES = [
     Case("graphlets.count, k = 3", lambda x: partial(gi.graphlets.count, x.graph(), 3), 2000),
     Case("graphlets.count, k = 4", lambda x: partial(gi.graphlets.count, x.graph(), 4), 2000),
     Case("graphlets.count, k = 5", lambda x: partial(gi.graphlets.count, x.graph(), 5), 2000),
     Case("graphlets.estimate, k = 4", partial(sampling, 4, "balanced"), 2000),
-    Case("graphlets.estimate, k = 6", partial(sampling, 6, "balanced"), 2000, inputs=ARRAYS),
-    Case("graphlets.estimate, by walks", partial(sampling, 4, "walk"), 2000, inputs=ARRAYS),
+    Case("graphlets.estimate, k = 6", partial(sampling, 6, "balanced"), 2000, inputs=HUBS),
+    Case("graphlets.estimate, by walks", partial(sampling, 4, "walk"), 2000, inputs=HUBS),
     Case("graphlets.lifting_probability", one_set, 2000),
     Case(
         "graphlets.lifting_probabilities",

@@ -96,8 +96,9 @@ def _census(graph: Adjacency, k: int) -> np.ndarray:
         first_hub, pair_steps, cycle_steps, widest = _patterns.plan(g)
 
         def steps(triangles: int, fours: int) -> tuple[float, float, float]:
-            words = 1 + min(3 * triangles / max(m, 1), widest / 200)  # In a typical bit set
-            passes = cycle_steps + wedge_steps, pair_steps * words, wedge_steps + fours * words
+            row = min(3 * triangles / max(m, 1), widest / 40)  # The words in a typical bit set
+            for_cliques = wedge_steps + fours * (1 + widest / 200)
+            passes = cycle_steps + wedge_steps, pair_steps * (1 + row), for_cliques
             _limit("steps", sum(passes), MAX_STEPS)
             return passes
 
