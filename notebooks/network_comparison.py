@@ -216,7 +216,8 @@ page.claim(
 # in three dimensions. Here $u$ holds the edge density, the square root of the two-star density and
 # the cube root of the triangle density, which puts all three on the scale of a probability, and
 # $\Sigma$ is the covariance of $u$. Each resample picks at random which graph to copy, and that is
-# how the two are pooled.
+# how the two are pooled. The pick favours the graph whose nodes vary more, since a graph that
+# happens to lack a rare hub cannot show what one does.
 #
 # To try it, we plant a truth. In a *stochastic block model* the hidden trait is a block, and the
 # chance of a tie depends only on the two blocks. Our second source raises one chance slightly,

@@ -6,14 +6,25 @@ import networkx as nx
 import numpy as np
 import pytest
 from scipy import special, stats
+from scipy.spatial.distance import squareform
 
 from benchmarks import network_pairs as pairs
 from graphinfer._graphs import adjacency
-from graphinfer.compare import MisfitError, Plane, _blocks, _embedding, _latent, two_sample
+from graphinfer.compare import (
+    MisfitError,
+    Plane,
+    _blocks,
+    _embedding,
+    _latent,
+    _matched,
+    two_sample,
+)
 from graphinfer.compare._block_fit import BlockFit, choose_blocks
-from graphinfer.compare._densities import Counter
+from graphinfer.compare._densities import Counter, _chance_of_first, _resampled
 from graphinfer.compare._graphons import histogram
-from graphinfer.compare._parts import shuffled_decks
+from graphinfer.compare._parts import shuffled_decks, toss_edges
+from graphinfer.compare._residuals import Residuals
+from graphinfer.compare._spectral import eigenpairs, neighbours
 
 PLANES = [Plane(), Plane(hyperbolic=True)]
 
@@ -47,6 +58,79 @@ def test_decks_copy_nodes_evenly_and_favour_none():
     copies = np.array([np.bincount(deck) for deck in decks])
     assert decks.shape == (400, 75) and set(copies.flat) == {2, 3}
     assert copies.mean(axis=0) == pytest.approx(2.5, abs=0.1)
+
+
+def test_resamples_favour_the_graph_with_a_hub_but_not_the_smaller_one():
+    plain, hub, small = (nx.gnp_random_graph(n, 0.05, seed=n) for n in (300, 301, 100))
+    hub.add_edges_from((0, other) for other in range(1, 200))
+
+    def chance(*graphs):
+        estimates = [Counter(adjacency(graph)).densities() for graph in graphs]
+        return _chance_of_first(estimates, tuple(map(len, graphs)))
+
+    assert chance(hub, plain) > 0.9 and chance(plain, hub) < 0.1
+    assert 0.25 < chance(small, plain) < 0.75
+
+
+@pytest.mark.parametrize(("chance", "share"), [(0.8, 0.2), (None, 1)])
+def test_resamples_come_from_the_first_graph_by_chance_or_keep_the_larger_distance(chance, share):
+    counters = [Counter(adjacency(make(20))) for make in (nx.empty_graph, nx.complete_graph)]
+    null = _resampled(counters, chance, lambda a, b: a.values[:, 0], 999, np.random.default_rng(1))
+    assert np.mean(null > 0) == pytest.approx(share, abs=0.04)
+
+
+def test_beyond_density_deals_every_resample_from_both_graphs():
+    thin, thick = (nx.gnp_random_graph(60, p, seed=1) for p in (0.2, 0.6))
+    options = {"beyond_density": True, "n_resamples": 99, "rng": 1}
+    most = two_sample(thin, thick, distance=lambda a, b: a.values[0], **options)
+    least = two_sample(thin, thick, distance=lambda a, b: 1 - a.values[0], **options)
+    assert most.null_distribution.min() > 0.5 and least.null_distribution.min() > 0.7
+
+
+def test_tossed_edges_are_symmetric_and_follow_their_rows():
+    rows = np.arange(37) % 2
+    drawn = toss_edges(np.array([rows, 1.0 - rows]), rows, np.random.default_rng(1))
+    assert np.array_equal(drawn, rows[:, None] != rows)
+
+
+def test_lanczos_finds_the_outlying_eigenpairs():
+    A = pairs.draw("strong_null", 1)[0][:199, :199].astype(np.uint8)
+    values, vectors = eigenpairs(*neighbours(A), 24, np.ones(199))
+    known, directions = np.linalg.eigh(A)
+    assert values[-2:] == pytest.approx(known[-2:])
+    assert abs(vectors[-2:] @ directions[:, -2:]) == pytest.approx(np.eye(2), abs=1e-4)
+
+
+def test_residual_scores_are_standard_under_the_true_model():
+    rng = np.random.default_rng(1)
+    chances = pairs.CLOUD(60, rng)
+    drawn = [Residuals(pairs.graph(chances, rng), chances) for _ in range(300)]
+    z = np.array([(r.triangles(), r.squares(), r.overdispersion(np.ones((60, 1)))) for r in drawn])
+    assert z.mean(axis=0) == pytest.approx(0, abs=0.2)
+    assert z.std(axis=0) == pytest.approx(1, abs=0.2)
+
+
+def test_the_matched_sums_match_dense_algebra():
+    rng = np.random.default_rng(1)
+    basis, ends = np.linalg.qr(rng.normal(size=(13, 3)))[0], np.triu_indices(13, 1)
+    signs = rng.integers(-1, 2, (4, 78)).astype(float)
+    P = basis @ basis.T
+    for row, found in zip(signs, _matched._sums(np.uint16(ends), signs, basis), strict=True):
+        D = squareform(row)
+        coarse, fine = (abs(M) * (1 - np.eye(13)) for M in (P @ D @ P, P @ D + D @ P - P @ D @ P))
+        assert found[:2] == pytest.approx([coarse.sum() / 2, fine.sum() / 2])
+        assert found[2] == pytest.approx(np.linalg.norm(D, 2), rel=0.15)
+        assert found[3:] == pytest.approx(fine.sum(axis=1))
+
+
+@pytest.mark.parametrize("plane", PLANES)
+def test_compiled_chances_and_densities_match_the_plane(plane):
+    z = np.random.default_rng(1).normal(size=(45, 2)) @ [2, 2j]
+    space = _latent.Space(plane, 2.0, [z])
+    chances = special.expit(2 - plane.distance(z[:, None], z))
+    density = plane.kernel(space.grid[..., None], space.rescaled(z), space.bandwidth).mean(axis=-1)
+    assert space.probabilities(z) == pytest.approx(chances, abs=1e-5)
+    assert space.smooth(z).density == pytest.approx(density, abs=1e-5)
 
 
 @pytest.mark.parametrize("k", [1, 2, 3, 5])
@@ -86,6 +170,13 @@ def test_block_differences_point_at_the_planted_change():
     assert result.differences["z"].idxmax() == "ties between 1 and 1"
 
 
+def test_block_z_scores_are_those_of_two_proportions():
+    one, two = nx.gnm_random_graph(30, 100, seed=1), nx.gnm_random_graph(40, 250, seed=1)
+    result = two_sample(one, two, model="blocks", n_blocks=1, check_fit=False, n_resamples=1)
+    known = stats.chi2_contingency([[100, 335], [250, 530]], correction=False)[0]
+    assert result.differences["z"].tolist() == pytest.approx([0, np.sqrt(known)])
+
+
 def test_too_many_or_too_few_blocks_are_refused():
     for k in (1, 3):
         with pytest.raises(MisfitError):
@@ -94,9 +185,9 @@ def test_too_many_or_too_few_blocks_are_refused():
 
 def test_a_histogram_ignores_the_order_of_tied_nodes():
     cliques = np.kron(np.eye(2), np.ones((6, 6))) - np.eye(12)
-    assert histogram(cliques, 2).values == pytest.approx(np.full((2, 2), 5 / 11))
+    assert histogram(np.uint8(cliques), 2).values == pytest.approx(np.full((2, 2), 5 / 11))
     split = nx.to_numpy_array(nx.complement(nx.union(nx.complete_graph(4), nx.empty_graph("abcd"))))
-    assert histogram(split, 2).values == pytest.approx(np.array([[0, 1], [1, 1]]))
+    assert histogram(np.uint8(split), 2).values == pytest.approx(np.array([[0, 1], [1, 1]]))
 
 
 @pytest.mark.parametrize("plane", PLANES)

@@ -84,8 +84,11 @@ def test_own_parts_match_the_exact_binomial_answer():
 
 
 def test_one_part_can_be_exchanged_alone():
-    gap = two_sample(G, H, distance=lambda a, b: abs(a.values[0] - b.values[0]), n_resamples=9)
+    gap = two_sample(
+        G, H, distance=lambda a, b: abs(a.values[0] - b.values[0]), n_resamples=9, rng=1
+    )
     assert gap.statistic == pytest.approx(abs(nx.density(G) - nx.density(H)))
+    assert 0 < gap.null_distribution.max() < 0.2
     fixed = two_sample(G, H, simulate=lambda a, b, n, rng: G, n_resamples=9)
     assert fixed.pvalue == 0.1 and not fixed.null_distribution.any()
 
@@ -175,6 +178,7 @@ def test_the_matched_effect_is_the_sum_over_smoothed_probabilities():
     change = pair[1].astype(float) - pair[0]
     total = np.abs(np.triu(change - rest @ change @ rest, 1)).sum()
     assert result.effect == pytest.approx(total / (sum(pair).sum() / 4))
+    assert abs(np.subtract(*result.estimates)).sum() / 2 == pytest.approx(total)
 
 
 def test_groups_agrees_with_scipy_and_its_own_monte_carlo():
@@ -190,6 +194,18 @@ def test_groups_agrees_with_scipy_and_its_own_monte_carlo():
     assert (exact.statistic, exact.pvalue) == pytest.approx((known.statistic, known.pvalue))
     assert len(drawn.null_distribution) == 1200
     assert drawn.pvalue == pytest.approx(known.pvalue, abs=0.045)
+
+
+@pytest.mark.parametrize("n", [10, 400])  # Graphs that overlap much, and hardly at all.
+def test_groups_matches_ids_and_averages_each_group(n):
+    graphs = [nx.gnm_random_graph(n, 15, seed=i) for i in range(30)]
+    turned = [nx.compose(nx.empty_graph(range(n)[::-1]), graph) for graph in graphs]
+    result = groups(graphs[:12], turned[12:], n_resamples=1)
+    arrays = np.array([nx.to_numpy_array(graph) for graph in graphs])
+    apart = np.sqrt([[len(a.edges ^ b.edges) for a in graphs] for b in graphs])
+    energy = 2 * apart[:12, 12:].mean() - apart[:12, :12].mean() - apart[12:, 12:].mean()
+    assert result.statistic == pytest.approx(energy)
+    assert np.allclose(result.estimates[1].toarray(), arrays[12:].mean(axis=0))
 
 
 def test_groups_of_unrelated_nodes_and_beyond_density():

@@ -13,8 +13,8 @@ import pandas as pd
 
 from graphinfer._compiled import kernel
 from graphinfer._graphs import Adjacency, adjacency
-from graphinfer.compare._inputs import NAMES, dense
-from graphinfer.compare._parts import Account, Parts, resample_nodes, shuffled_decks
+from graphinfer.compare._inputs import NAMES
+from graphinfer.compare._parts import Account, Parts, shuffled_decks
 
 SHAPES = ("edge", "two-star", "triangle")
 POWERS = np.array([1, 1 / 2, 1 / 3])
@@ -186,13 +186,14 @@ def _pair_by_pair(distance: Callable[..., float], first: Densities, second: Dens
 
 
 def _chance_of_first(observed: tuple[Densities, Densities], sizes: tuple[int, int]) -> float:
-    """Weigh each graph, as a source of resamples, by its nodes and by how much they vary.
+    """Weigh each graph, as a source of resamples, by the volume of its estimate's uncertainty.
 
     A rare hub often falls in one graph only. Resamples of the other cannot show what that does,
-    and with equal weights the test rejects a true null hypothesis too often.
+    and with equal weights the test rejects a true null hypothesis too often. If ties are coin
+    tosses the volume falls as n^4, so that factor keeps a graph from winning by being small.
     """
     one, two = (
-        n * np.sqrt(np.linalg.det(n * _roots(estimate, False)[1]))
+        n**4 * np.sqrt(np.linalg.det(_roots(estimate, False)[1]))
         for estimate, n in zip(observed, sizes, strict=True)
     )
     return float(one / (one + two))
@@ -261,7 +262,7 @@ def parts(
         observed=observed,
         estimate=lambda matrix: Counter(adjacency(matrix)).densities(),
         distance=distance,
-        simulate=lambda rng: resample_nodes((dense(graphs[0]), dense(graphs[1])), rng),
+        simulate=None,
         account=partial(_account, *observed, beyond_density),
         shortcut=partial(
             _resampled, counters, chance, partial(_pair_by_pair, own) if own else distance

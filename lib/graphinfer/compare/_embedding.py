@@ -104,7 +104,7 @@ def kernel_sums(
     return total
 
 
-@kernel(inline="always")
+@kernel
 def _score(
     row: np.ndarray,
     nodes: np.ndarray,

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from graphinfer._arguments import choice, integer, number
+from graphinfer._compiled import kernel
 from graphinfer._graphs import Adjacency
 from graphinfer.compare._block_fit import MAX_BLOCKS, choose_blocks, fit_blocks
 from graphinfer.compare._inputs import dense
 from graphinfer.compare._parts import Account, Parts, resample_nodes
+from graphinfer.compare._spectral import neighbours
 from graphinfer.graphons import StepGraphon
 
 MAX_STEPS = 40
@@ -93,12 +95,30 @@ def histogram(matrix: np.ndarray, bins: int) -> StepGraphon:
 
     Nodes of one degree share their places equally, so the order of the nodes plays no part.
     """
-    _, level, counts = np.unique(matrix.sum(axis=1), return_inverse=True, return_counts=True)
-    cuts = np.linspace(0, len(matrix), bins + 1)
-    below = np.clip((cuts - (np.cumsum(counts) - counts)[:, None]) / counts[:, None], 0, 1)
-    share = np.diff(below, axis=1)[level]
-    pairs = (len(matrix) / bins) ** 2 - share.T @ share
-    return _steps(share.T @ (matrix @ share) / np.maximum(pairs, 1e-6), None)
+    counts, ties = _by_degree(*neighbours(matrix))
+    cuts = np.arange(bins + 1) * (len(matrix) / bins)
+    below = ((cuts - (counts.cumsum() - counts)[:, None]) / counts[:, None]).clip(0, 1)
+    share = below[:, 1:] - below[:, :-1]  # Of each degree's nodes, in each bin.
+    pairs = (len(matrix) / bins) ** 2 - share.T * counts @ share
+    return _steps(share.T @ ties @ share / np.maximum(pairs, 1e-6), None)
+
+
+@kernel
+def _by_degree(indptr: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Count the nodes of each degree that occurs, and the ties between each two degrees."""
+    n = len(indptr) - 1
+    level, levels = np.zeros(n, np.int64), 0
+    for i in range(n):
+        level[indptr[i + 1] - indptr[i]] = 1
+    for degree in range(n):
+        level[degree], levels = levels, levels + level[degree]
+    counts, ties = np.zeros(levels), np.zeros((levels, levels))
+    for i in range(n):
+        own = level[indptr[i + 1] - indptr[i]]
+        counts[own] += 1
+        for j in indices[indptr[i] : indptr[i + 1]]:
+            ties[own, level[indptr[j + 1] - indptr[j]]] += 1
+    return counts, ties
 
 
 def _steps(values: np.ndarray, sizes: np.ndarray | None) -> StepGraphon:

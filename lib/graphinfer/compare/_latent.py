@@ -14,7 +14,7 @@ from graphinfer.compare._embedding import chances, embed, fit_intercept, kernel_
 from graphinfer.compare._geometry import Plane, best_turn, density_distance
 from graphinfer.compare._inputs import dense
 from graphinfer.compare._parts import Account, Pair, Parts, Simulator, toss_edges
-from graphinfer.compare._residuals import MisfitError, cycles, require_fit
+from graphinfer.compare._residuals import MisfitError, Residuals, require_fit
 
 #: Fitting two coordinates for each node shifts the residual z-scores by about one.
 MAX_Z = 6.0
@@ -92,10 +92,10 @@ class Space:
         """
         pair = []
         for n in sizes:
-            z = rng.choice(pool, n)
+            z = pool[rng.integers(len(pool), size=n)]
             moved = self.plane.jitter(z / self.scale, self.bandwidth, rng)
-            radii = np.sort(np.abs(z))[np.argsort(np.argsort(np.abs(moved)))]
-            z = radii * np.exp(1j * np.angle(moved))
+            moved = moved[order := np.abs(moved).argsort()]
+            z[order] = moved / np.abs(moved) * np.sort(np.abs(z))
             pair.append(toss_edges(self.probabilities(z), np.arange(n), rng))
         return pair[0], pair[1]
 
@@ -137,16 +137,19 @@ def parts(
     first = space.smooth(clouds[0])
     second = space.aligned(first, space.smooth(clouds[1]))
     pool = np.concatenate([first.positions, second.positions])
-    simulate: Simulator = partial(space.simulate, pool, sizes)
+    simulate: Simulator | None = partial(space.simulate, pool, sizes)
     source = "the pooled density"
     if check_fit:
-        z = np.abs(list(map(cycles, matrices, map(space.probabilities, clouds)))).max()
+        left = map(Residuals, matrices, map(space.probabilities, clouds))
+        z = np.abs([(found.triangles(), found.squares()) for found in left]).max()
         reason = f"the ties that it leaves unexplained form a pattern (z = {z:.1f})"
         require_fit(z < MAX_Z, f"A model in {name}", reason)
         # A block model leaves no pattern either, but its clouds are mere estimation error round a
         # few points. Resampling them would turn that error into geometry.
         with suppress(MisfitError):
-            blocks = _blocks.parts(graphs, distance="precision", n_blocks=None, check_fit=True)
+            blocks = _blocks.parts(
+                graphs, distance="precision", n_blocks=None, check_fit=True, workers=1
+            )
             simulate, source = blocks.simulate, "a block model, which fits as well,"
     return Parts(
         method=f"{distance.upper()} distance between aligned densities of positions in {name}, "

@@ -89,7 +89,7 @@ def matched(
 
     one, two = (from_codes(found, n) for found in codes)
     basis = _basis(one + two)
-    changed = np.setxor1d(*codes, assume_unique=True)
+    changed = np.setxor1d(codes[0], codes[1], assume_unique=True)
     ends = np.array(np.divmod(changed, n), np.uint16)
     signs = np.where(np.isin(changed, codes[1], assume_unique=True), 1.0, -1.0)
     if beyond_density and len(signs):
@@ -147,7 +147,7 @@ def _basis(total: Any) -> np.ndarray:
     else:
         from scipy.sparse.linalg import eigsh
 
-        values, vectors = eigsh(total, MAX_RANK + 1, v0=np.cos(np.arange(n) ** 2))
+        values, vectors = eigsh(total, MAX_RANK + 1, v0=np.cos(np.arange(n) ** 2), tol=1e-3)
     sizes = np.abs(values)
     variance = (abs(total) == 1).sum(axis=1)  # Ties in one graph only estimate a row's variance.
     noise = 2.1 * np.sqrt(variance @ variance / max(variance.sum(), 1))

@@ -27,15 +27,15 @@ class Account(NamedTuple):
 class Parts:
     """A model, set up for one pair of graphs.
 
-    Graphs pass between the parts as dense byte matrices. ``shortcut(size, rng)``, where there is
-    one, returns the distances of several simulated pairs without building their graphs.
+    Graphs pass between the parts as dense byte matrices. A model with no ``simulate`` has a
+    ``shortcut(size, rng)``, which returns the distances of resamples without building graphs.
     """
 
     method: str
     observed: Pair
     estimate: Callable[[np.ndarray], Any]
     distance: Callable[[Any, Any], float]
-    simulate: Simulator
+    simulate: Simulator | None
     account: Callable[[], Account]
     shortcut: Callable[[int, np.random.Generator], np.ndarray] | None = None
     batch: int = 1
@@ -91,7 +91,8 @@ def _toss(chances: np.ndarray, rows: np.ndarray, uniform: np.ndarray) -> np.ndar
         chance, coin = chances[rows[i]], uniform[i * (i - 1) // 2 :]
         for j in range(i):
             matrix[i, j] = coin[j] < chance[j]
-    for i in range(n):
-        for j in range(i):
-            matrix[j, i] = matrix[i, j]
+    for start in range(0, n, 16):  # Mirror a strip at a time, so that it stays in the cache.
+        for i in range(start, n):
+            for j in range(np.uint64(start), np.uint64(min(start + 16, i))):
+                matrix[j, i] = matrix[i, j]
     return matrix

@@ -19,7 +19,11 @@ from graphinfer.compare._result import Comparison
 #: For each model: its module, its distances (the default first), and the options that it takes.
 MODELS = {
     "densities": ("_densities", ("wald",), ("beyond_density", "own")),
-    "blocks": ("_blocks", ("likelihood_ratio", "precision"), ("distance", "n_blocks", "check_fit")),
+    "blocks": (
+        "_blocks",
+        ("likelihood_ratio", "precision"),
+        ("distance", "n_blocks", "check_fit", "workers"),
+    ),
     "graphon": (
         "_graphons",
         ("sorted_l2", "sorted_l1", "infimum_l2", "infimum_l1"),
@@ -127,7 +131,7 @@ def two_sample(
     0.01
     """
     n_resamples = integer("n_resamples", n_resamples, 1, MAX_RESAMPLES)
-    alpha = level(alpha)
+    alpha, workers = level(alpha), 1 if stop_early else workers
     module, distances, accepted = MODELS[choice("model", model, MODELS)]
     named = distances[0] if distance is None or callable(distance) else distance
     options = {
@@ -137,6 +141,7 @@ def two_sample(
         "beyond_density": beyond_density,
         "n_blocks": n_blocks,
         "check_fit": check_fit,
+        "workers": workers,
     }
     if beyond_density and (model != "densities" or estimate is not None):
         raise ValueError('beyond_density needs the default estimate, model="densities".')
@@ -162,7 +167,7 @@ def two_sample(
     if simulate is not None:
         draw = partial(_own_pair, simulate, parts.observed, graphs)
         method = f"{model if estimate is None else 'your own estimate'}, with your own simulator"
-        parts = replace(parts, simulate=draw, shortcut=None, method=method)
+        parts = replace(parts, simulate=draw, method=method)
 
     statistic = float(parts.distance(*parts.observed))
     null: list[float] = []
@@ -172,7 +177,7 @@ def two_sample(
         n_resamples,
         batch=parts.batch,
         rng=rng,
-        workers=1 if stop_early else workers,
+        workers=workers,
     ):
         null += found
         exceedances += sum(value >= floor for value in found)
@@ -191,7 +196,8 @@ def two_sample(
 
 
 def _distances(parts: Parts, size: int, rng: np.random.Generator) -> list[float]:
-    if parts.shortcut is not None:
+    if parts.simulate is None:
+        assert parts.shortcut is not None
         return parts.shortcut(size, rng).tolist()
     return [float(parts.distance(*map(parts.estimate, parts.simulate(rng)))) for _ in range(size)]
 

@@ -15,32 +15,37 @@ def require_fit(fits: bool, model: str, reason: str) -> None:
         )
 
 
-def _residuals(matrix: np.ndarray, expected: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    residual, variance = matrix - expected, expected * (1 - expected)
-    np.fill_diagonal(residual, 0)
-    np.fill_diagonal(variance, 0)
-    return residual, variance
+class Residuals:
+    """What is left of a graph after subtracting the expected ties, with z-scores of its patterns.
 
-
-def cycles(matrix: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """Return z-scores for the products of residuals round triangles, and round squares.
-
-    If ties are independent with the expected chances, both sums have mean zero. Triangles respond
-    to clustering, and squares to any pattern that many rows share.
+    If ties are independent with the expected chances, each score has mean zero.
     """
-    residual, variance = (part.astype(np.float32) for part in _residuals(matrix, expected))
-    paths, noise, squared = (part @ part.T for part in (residual, variance, residual**2))
-    for part in (paths, noise, squared):
-        np.fill_diagonal(part, 0)
-    sums = np.sum(paths * residual, dtype=float), np.sum(paths**2 - squared, dtype=float)
-    spreads = 6 * np.sum(noise * variance, dtype=float), 8 * np.sum(noise**2, dtype=float)
-    return np.array(sums) / np.sqrt(np.array(spreads) + [36, 64])  # As if one more cycle.
+
+    def __init__(self, matrix: np.ndarray, expected: np.ndarray) -> None:
+        expected = expected.astype(np.float32)
+        np.fill_diagonal(expected, 0)
+        self.residual, self.variance = matrix - expected, expected * (1 - expected)
+        self.paths, self.noise = _two_steps(self.residual), _two_steps(self.variance)
+
+    def triangles(self) -> float:
+        """Score the products of residuals round triangles, which respond to clustering."""
+        spread = 6 * np.sum(self.noise * self.variance, dtype=float) + 36  # As if one more cycle.
+        return np.sum(self.paths * self.residual, dtype=float) / np.sqrt(spread)
+
+    def squares(self) -> float:
+        """Score the products round squares, which respond to any pattern that many rows share."""
+        spread = 8 * np.sum(self.noise**2, dtype=float) + 64
+        return np.sum(self.paths**2 - _two_steps(self.residual**2), dtype=float) / np.sqrt(spread)
+
+    def overdispersion(self, membership: np.ndarray) -> float:
+        """Score the excess variance in the number of ties from each node to each block."""
+        residual, variance = self.residual @ membership, self.variance @ membership**2
+        excess = (residual**2 - variance) / (variance + 1)
+        spread = (2 * variance**2 + variance) / (variance + 1) ** 2
+        return excess.sum() / np.sqrt(spread.sum() + 1)
 
 
-def overdispersion(matrix: np.ndarray, expected: np.ndarray, membership: np.ndarray) -> float:
-    """Return a z-score for excess variance in the number of ties from each node to each block."""
-    residual, variance = _residuals(matrix, expected)
-    residual, variance = residual @ membership, variance @ membership**2
-    excess = (residual**2 - variance) / (variance + 1)
-    spread = (2 * variance**2 + variance) / (variance + 1) ** 2
-    return float(excess.sum() / np.sqrt(spread.sum() + 1))
+def _two_steps(matrix: np.ndarray) -> np.ndarray:
+    paths = matrix @ matrix.T
+    np.fill_diagonal(paths, 0)
+    return paths

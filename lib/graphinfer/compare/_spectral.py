@@ -14,11 +14,11 @@ def neighbours(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         for j in range(n):
             total += matrix[i, j]
     indptr, indices = np.zeros(n + 1, np.uint32), np.empty(total + 1, np.uint16)
-    at = 0
+    at = np.uint64(0)
     for i in range(n):
         for j in range(n):
             indices[at] = j
-            at += matrix[i, j]
+            at += np.uint64(matrix[i, j])
         indptr[i + 1] = at
     return indptr, indices
 
@@ -36,7 +36,7 @@ def eigenpairs(
     return values, (vectors * np.where(vectors[0] < 0, -1, 1)).T @ basis
 
 
-@kernel(inline="always")
+@kernel
 def _dot(x: np.ndarray, y: np.ndarray) -> float:
     """Multiply in four running sums, which is quick and, unlike BLAS, rounds alike everywhere."""
     a = b = c = d = 0.0
