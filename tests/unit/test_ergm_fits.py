@@ -247,3 +247,9 @@ def test_goodness_of_fit_counts_the_observed_features():
     assert found.pvalues["degree"] == found.pvalues["shared partners"] == 1 / 40
     ax = plots.ergm.goodness_of_fit(found, "degree")
     assert ax.lines[0].get_ydata().tolist() == nx.degree_histogram(graph)
+
+
+def test_distances_from_a_sample_of_nodes_are_scaled_up():
+    ring = nx.cycle_graph(301)  # Every node sees the same distances.
+    found = ergm.goodness_of_fit(ring, ergm.fit(ring, "edges"), n_samples=19, rng=1)
+    np.testing.assert_allclose(found.table["observed"]["distance"], [301] * 150 + [0])
