@@ -1,5 +1,8 @@
 import nbformat
 import pandas as pd
+from nbformat import v4
+
+from graphinfer.publishing.course import for_students
 
 COURSE = ("graphinfer", "course", "--roster", "roster.csv", "-o", "course")
 
@@ -22,3 +25,19 @@ def test_each_key_answers_its_own_assignment(toy):
     assert "seed**2" in toy.read("course/instructor/toy.ipynb")
     assert toy.read("course/instructor/slides/toy.html").count("<section id") == 4
     assert "--overwrite" in toy.run(*COURSE, status=2)
+
+    toy.run(*COURSE, "--overwrite", "--seed", "1")
+    assert not set(seeds.seed) & set(pd.read_csv(toy.root / "course/instructor/seeds.csv").seed)
+
+
+def test_students_get_no_output_that_was_computed_from_a_solution():
+    cells = [
+        v4.new_code_cell(tag, metadata={"tags": [tag]}, outputs=[v4.new_output("stream", text="7")])
+        for tag in ("analysis", "exercise", "solution", "check")
+    ]
+    kept = for_students(v4.new_notebook(cells=cells)).cells
+    assert {cell.source: len(cell.outputs) for cell in kept} == {
+        "analysis": 1,
+        "exercise": 0,
+        "check": 0,
+    }

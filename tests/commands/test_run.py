@@ -52,6 +52,26 @@ def test_a_run_repeats_from_its_record_only_on_the_same_data(toy):
     record = json.loads(toy.read("again/toy-record.json"))
     assert record["headline"] == {"product": 15} and record["analysis_only"]
     assert "not the record" in toy.run("graphinfer", "repeat", "a.txt", "-o", "x", status=2)
+    assert "not an input file" in toy.run(*repeat, "-p", "radius", "1", status=2)
+    toy.write("out/toy-record.json", json.dumps(record | {"format": 2}))
+    assert "Upgrade graphinfer" in toy.run(*repeat, status=2)
+
+
+def test_a_run_does_not_replace_its_own_input(toy):
+    toy.write("toy-kept.csv", "5")
+    said = toy.run(
+        "graphinfer", "run", "toy", "-o", ".", "-p", "counts_file", "toy-kept.csv", status=2
+    )
+    assert "replace its own counts_file" in said
+    assert toy.read("toy-kept.csv") == "5"
+
+
+def test_a_saved_table_is_whole_and_marked_as_utf8(toy):
+    toy.edit('{"farm": [farm], "total": [total]}', '{"farm": farm, "total": range(40)}')
+    toy.run(*RUN, "-p", "farm", "Å")
+    expected = "farm,total\n" + "".join(f"Å,{total}\n" for total in range(40))
+    assert (toy.root / "out/toy-kept.csv").read_bytes() == expected.encode("utf-8-sig")
+    assert "The first 30 of 40 rows" in toy.read("out/toy.html")
 
 
 def test_an_output_folder_that_is_a_file_is_refused_before_the_run(toy):

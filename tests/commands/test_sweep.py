@@ -6,6 +6,9 @@ from functools import partial
 import pandas as pd
 import pytest
 
+from graphinfer.publishing.sweep_report import report
+from graphinfer.publishing.sweeps import read_grid
+
 SWEEP = ("graphinfer", "sweep", "toy", "grid.yml", "--analysis-only", "-o", "out")
 
 
@@ -28,6 +31,27 @@ def test_failures_lose_nothing_and_only_what_changed_runs_again(toy):
     toy.write("n.txt", "6")
     assert "0 done, 1 to run" in toy.run(*SWEEP)
     assert results(toy)["product"].tolist() == [12]
+    toy.edit("product=total * radius", "product=total + radius")
+    toy.run(*SWEEP)
+    assert results(toy)["product"].tolist() == [8]
+    assert "0 done, 1 to run" in toy.run(*(word for word in SWEEP if word != "--analysis-only"))
+
+
+def test_paths_start_from_the_grid_and_a_flat_list_is_one_value_of_a_list(tmp_path):
+    (tmp_path / "farms.csv").touch()
+    grid = tmp_path / "grid.yml"
+    grid.write_text("farms_file: farms.csv\nadjust: [a, b]\nread_options: [[a], []]\n")
+    assert read_grid("scan_statistics", grid) == {
+        "farms_file": [tmp_path.resolve() / "farms.csv"],
+        "adjust": [["a", "b"]],
+        "read_options": [["a"], []],
+    }
+
+
+def test_ids_and_errors_stay_text_on_the_sweeps_page():
+    table = pd.DataFrame({"farm": ["<b>"], "status": "failed", "page": None, "error": "<i>"})
+    page = report("toy", table, ["farm"])
+    assert "<td>&lt;b&gt;</td>" in page and "<td>&lt;i&gt;</td>" in page
 
 
 def test_an_interrupted_sweep_keeps_its_finished_runs(toy):

@@ -74,6 +74,13 @@ def test_one_seed_gives_one_stream_for_any_workers():
     assert len(set(draw(1, 1)) | set(draw(2, 1))) == 50
 
 
+def test_a_batch_draws_the_same_however_much_the_others_draw():
+    def first(others):
+        return list(batches(lambda k, rng: rng.random(others)[0], 3, batch=1, rng=1, workers=1))
+
+    assert first(1) == first(5)
+
+
 def test_results_come_in_the_order_of_their_jobs():
     def wait(seconds):
         time.sleep(seconds)
@@ -114,6 +121,7 @@ def test_periods_are_put_in_time_order(periods):
 def test_text_stays_text_in_a_spreadsheet():
     table = pd.DataFrame({"=id": ["=1+1", "@a", "b"], "change": [-1, 2, 3]})
     assert to_csv(table) == "'=id,change\n'=1+1,-1\n'@a,2\nb,3\n"
+    assert to_csv(pd.DataFrame({"id": [" =1", ["-a", "b"]]})) == "id\n' =1\n'-a; b\n"
 
 
 def test_importing_is_lazy_and_subjects_load_no_plotting():
