@@ -74,6 +74,14 @@ def test_no_cases_gives_one(graph, options):
     assert "Not rejected" in str(found)
 
 
+def test_a_column_with_a_row_for_each_node_is_not_read_by_location():
+    graph = gi.scan.spacetime_graph(dict.fromkeys([2020, 2021], nx.path_graph(3)))
+    found = hotspots(graph, np.ones(6), expected=pd.Series([1, 2, 3]), radius=0)
+    assert sorted(found.regions["expected"]) == [1, 1, 2, 2, 3, 3]
+    with pytest.raises(ValueError, match="a value for each node"):
+        hotspots(graph, np.ones(6), expected=pd.Series([1, 2, 3, 4, 5, 6]))
+
+
 def test_circles_without_cases_or_coordinates():
     assert circular(np.eye(3)[:, :2], [0, 0, 0]).pvalue == 1
     with pytest.raises(ValueError, match="missing or not a number at 'b'"):

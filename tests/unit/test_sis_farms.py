@@ -57,6 +57,11 @@ def test_head_adds_up_and_no_farm_or_period_is_lost():
     assert "Periods with no shipments: '2022'" in str(network)
 
 
+def test_columns_are_found_in_any_letter_case():
+    typed = [t.rename(columns=lambda c: c.replace("_", " ").title()) for t in tables().values()]
+    pd.testing.assert_series_equal(gi.scan.farm_network(*typed).expected, build().expected)
+
+
 def test_the_receipt_accounts_for_every_row():
     receipt = build().receipt.set_index(["table", "outcome"])
     assert receipt.loc["shipments"].T.to_dict("list") == {

@@ -69,6 +69,11 @@ class Nodes:
                     f"Its nodes look like {some(wanted[:2])}."
                 )
         elif not any(label in given for label in wanted):
+            if len(keys) == len(wanted) > len(self.places) and keys == list(range(len(keys))):
+                raise ValueError(
+                    f"{what} has a value for each node, but is labelled 0, 1, 2 and so on. Label "
+                    "it by (location, period), or give an array in node order."
+                )
             wanted = [self.places[i] for i in self.location]
         absent = repeat(0 if counts else None)
         return np.fromiter(map(given.get, wanted, absent), object, len(wanted))

@@ -8,11 +8,15 @@ import pandas as pd
 
 from graphinfer._arguments import some, suggestion
 
+_NAMES = "farm herd_size type latitude longitude x y date source target head cases".split()
+
 
 def checked(table: Any, name: str, columns: Sequence[str]) -> pd.DataFrame:
-    """Return ``table`` if it is a DataFrame with each of these columns, once."""
+    """Return a table with each of these columns, once. "Herd size" is read as herd_size."""
     if not isinstance(table, pd.DataFrame):
         raise ValueError(f"{name} must be a pandas DataFrame, not {type(table).__name__}.")
+    plain = {column: "_".join(str(column).lower().split()) for column in table}
+    table = table.rename(columns={c: p for c, p in plain.items() if p in _NAMES and p not in table})
     if table.columns.has_duplicates:
         repeated = table.columns[table.columns.duplicated()]
         raise ValueError(f"{name} has more than one column named {some(repeated)}.")
@@ -88,8 +92,9 @@ def days(column: pd.Series, name: str) -> np.ndarray:
     if pd.api.types.is_datetime64_any_dtype(column):
         dates = column.dt.tz_localize(None)
     else:
-        day = column.astype(str).str.extract(r"^\s*(\d{4}-\d\d?-\d\d?)(?:[ T]|$)")[0]
-        dates = pd.to_datetime(day, format="%Y-%m-%d", errors="coerce")
+        which, spellings = pd.factorize(column.astype(str))
+        day = spellings.str.extract(r"^\s*(\d{4}-\d\d?-\d\d?)(?:[ T]|$)")[0]
+        dates = pd.to_datetime(day, format="%Y-%m-%d", errors="coerce").iloc[which]
         refuse(dates.isna(), column, name, "must be a real date, written as 2021-03-31")
     return dates.to_numpy().astype("datetime64[D]")
 

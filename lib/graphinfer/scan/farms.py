@@ -86,7 +86,8 @@ def farm_network(
     ----------
     farms : DataFrame
         The column ``farm``, and optionally ``herd_size``, ``type``, and ``latitude`` and
-        ``longitude`` in degrees or projected ``x`` and ``y``. Ids are compared as text.
+        ``longitude`` in degrees or projected ``x`` and ``y``. Ids are compared as text. In
+        all three tables, a column's name may be in any letter case.
     shipments : DataFrame
         The columns ``date``, ``source``, ``target`` and ``head``. Dates are date objects, or text
         such as ``2021-03-31``.
