@@ -4,8 +4,8 @@ Ball sums are timed from a sparse array, checks included, against scipy: square 
 entries to 1, and multiply by the counts. The other peer is igraph's `neighborhood`, on a graph that
 is already built, with numpy to add up its lists. Every node has 8 arcs to random heads, or there
 are 8 on average and hubs: the chance of being an arc's end falls as rank to the power -0.5.
-Both sides wait on memory, and their ratio ranges from about 9 to 14 between runs, so these times
-are the medians of seven rounds in which the two take turns.
+Both sides wait on memory, and their ratio varies between runs, so these times are the medians of
+seven rounds in which the two take turns.
 
 The circular scan is the whole call on New York's 281 tracts. Its peer is a plain numba loop that
 scores every circle in one replicate after another, with sorting left out of its time. Both are

@@ -27,9 +27,9 @@ def spacetime_hotspots(x: Input) -> partial:
     return partial(gi.scan.hotspots, graph, cases, population=people, rng=1)
 
 
-def circular(x: Input, **options: object) -> partial:
+def circular(x: Input) -> partial:
     points, (cases, people) = np.random.default_rng(2).random((x.size, 2)), counts(x.size)
-    return partial(gi.scan.circular, points, cases, population=people, rng=1, **options)
+    return partial(gi.scan.circular, points, cases, population=people, rng=1)
 
 
 def farm_network(x: Input) -> partial:
@@ -74,14 +74,7 @@ CASES = [
     Case("scan.hotspots, radius 1 and 2", partial(hotspots, radius=[1, 2]), 1000),
     Case("scan.hotspots, Poisson", partial(hotspots, null="poisson"), 1000),
     Case("scan.hotspots, 4 periods", spacetime_hotspots, 250, "locations", (("hubs", "networkx"),)),
-    Case("scan.circular", circular, 200, "locations", NO_GRAPH),
-    Case(
-        "scan.circular, permutation",
-        partial(circular, null="permutation"),
-        200,
-        "locations",
-        NO_GRAPH,
-    ),
+    Case("scan.circular", circular, 150, "locations", NO_GRAPH),
     Case("scan.power", power, 200),
     Case("scan.balls", lambda x: partial(gi.scan.balls, x.graph(), radius=2), 1000),
     Case("scan.ball_sums", ball_sums, 1000),

@@ -97,7 +97,7 @@ def _search(
                         prefetch(table, _LINE * indices[own + at + np.uint64(2 * _AHEAD)])
                     row, before = queue[at], tail
                     start, stop = np.uint64(table[line * row]), np.uint64(table[line * row + one])
-                    steps += np.int64(stop - start)
+                    steps += int(np.int64(stop - start))
                     for edge in range(start, stop):
                         node = table[edge]
                         if seen[node] != stamp:
@@ -177,7 +177,16 @@ class Balls:
 
     def sums(self, *values: np.ndarray, workers: int = 1) -> tuple[np.ndarray, ...]:
         """Return every ball's size and its sums of up to two arrays, storing no members."""
-        n, task = self.graph.n, partial(self._search, self._layout(*values))
+        layout = self._layout(*values)
+        if self.radii.tolist() == [1]:  # A node and its neighbours hold no repeats to search for.
+            _, _, own, _, row_sums = layout
+            sizes, sums = self.graph.degrees + 1, own + row_sums
+        else:
+            sizes, sums = self._search_all(layout, workers)
+        return sizes, *(sums.real, sums.imag)[: len(values)]
+
+    def _search_all(self, layout: Any, workers: int) -> tuple[np.ndarray, np.ndarray]:
+        n, task = self.graph.n, partial(self._search, layout)
         if n**3 > MAX_STEPS:  # A sample of centres tells whether the job is too large.
             sizes, _, steps = task(np.random.default_rng(0).integers(n, size=_PROBES))
             self._refuse_past(self._largest(sizes).sum() * n / _PROBES / 2, steps * n / _PROBES)
@@ -185,8 +194,7 @@ class Balls:
         jobs = [(np.arange(start, min(n, start + step)),) for start in range(0, n, step)]
         workers = workers if n > 2**17 else 1
         sizes, sums, _ = zip(*spread(task, jobs, workers=workers, label="balls"), strict=True)
-        summed = np.concatenate(sums)
-        return np.concatenate(sizes), *(summed.real, summed.imag)[: len(values)]
+        return np.concatenate(sizes), np.concatenate(sums)
 
     def windows(self, sizes: np.ndarray, centres: np.ndarray | None = None) -> Windows:
         """Store the members of the balls around some centres, given every ball's size."""
@@ -231,8 +239,9 @@ def balls(graph: GraphLike, *, radius: int = 1, direction: str = "out") -> spars
     [[1.0, 1.0, 0.0], [1.0, 1.0, 1.0], [0.0, 1.0, 1.0]]
     """
     found = Balls.of(graph, integer("radius", radius), direction)
-    (sizes,) = found.sums()
-    return found.membership(sizes, np.arange(len(sizes))).astype(float)
+    stored, n = found.windows(*found.sums()), found.graph.n
+    rows = np.ones(len(stored.members)), stored.members, stored.starts.astype(np.int32)
+    return sparse.csr_array(rows, shape=(n, n))
 
 
 def ball_sums(

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from graphinfer._arguments import choice, integer, level, some
+from graphinfer._arguments import integer, level, some
 from graphinfer._resampling import MAX_RESAMPLES, Seed, monte_carlo_pvalue, spread
 from graphinfer.scan import _nulls
 from graphinfer.scan._airborne import EARTH_KM, on_sphere
@@ -93,7 +93,6 @@ def circular(
     population: NodeValues = None,
     expected: NodeValues = None,
     max_share: float = 0.5,
-    null: str = "poisson",
     alpha: float = 0.05,
     n_resamples: int = 999,
     rng: Seed = None,
@@ -116,10 +115,8 @@ def circular(
         fractional; Poisson resamples then share out their rounded total.
     max_share : float
         The largest share of the expected cases that a circle may hold.
-    null : {"poisson", "permutation"}
-        As in `hotspots`. The default is Kulldorff's, for comparison with published analyses.
     alpha, n_resamples, rng, workers
-        As in `hotspots`. Control is family-wise.
+        As in `hotspots`. The null is the Poisson one, and control is family-wise.
 
     Returns
     -------
@@ -138,7 +135,6 @@ def circular(
     >>> sorted(circular(line, {3: 6, 4: 5, 5: 7, 20: 1}, rng=1).members())
     [3, 4, 5]
     """
-    choice("null", null, ("poisson", "permutation"))
     alpha, max_share = level(alpha), level(max_share, "max_share")
     n_resamples = integer("n_resamples", n_resamples, 1, MAX_RESAMPLES)
     nodes, points, on_globe = _points(coordinates)
@@ -148,7 +144,7 @@ def circular(
     windows, columns = _circles(points, counts, max_share, workers)
     if not len(windows.sizes):
         raise ValueError(f"Every circle holds more than max_share = {max_share:g} of the total.")
-    draw = _nulls.poisson(counts) if null == "poisson" else _nulls.permutation(counts)
+    draw = _nulls.poisson(counts)
     total = float(counts.cases.sum())
     roots, _ = resample(windows, draw, n_resamples, total=total or 1.0, rng=rng, workers=workers)
     maxima, ratios = roots**2 / 2, columns["statistic"] ** 2 / 2
@@ -159,6 +155,8 @@ def circular(
         "log_pvalue": poisson_log_pvalue(columns["cases"], columns["expected"]),
         "adjusted_pvalue": against_maxima(ratios, maxima),
     }
-    tested = Tested(columns, monte_carlo_pvalue(ratios.max(), maxima), maxima, null, "fwer", alpha)
+    tested = Tested(
+        columns, monte_carlo_pvalue(ratios.max(), maxima), maxima, "poisson", "fwer", alpha
+    )
     membership = partial(_membership, windows, columns["centre"], columns["size"])
     return assemble(counts, tested, membership, "circle")

@@ -112,28 +112,27 @@ def _sweep(
     """Return each replicate's best score, and add to ``reached`` how many meet each window's bar.
 
     Up to 64 replicates lie side by side, so that the loops over k use vector instructions. With
-    d = N - E > 0, R = total - E and any u >= d/R, such as 1,
-
-        d^2 / (E + d/3)  <=  score^2  <=  d^2 ((3E + d) / (3E + 2d) / E + (1 + u) / R).
-
+    d = N - E > 0, Koenig's score^2 lies between 3d^2 / (3E + d) and d^2 (3E + d) / (3E + 2d) / E.
+    Kulldorff's, which comes with no bars and one column of expected counts, is at most
+    d^2 (1/E + (1 + u)/R), where R = total - E, for any u >= d/R, such as 1.
     Only the few replicates that these bounds leave in doubt pay for a logarithm.
     """
-    lanes = cases.shape[1]
-    moving, large = expected.shape[1] > 1, cases.nbytes + expected.nbytes > 2**21
+    lanes, width = cases.shape[1], expected.shape[1]
+    moving, large = width > 1, cases.nbytes + expected.nbytes > 2**21
     n, e, best = np.zeros(lanes, summed), np.zeros(lanes), np.zeros(lanes)
-    inverse, top, sent = 1 / total, 0.0, 0
+    top, sent = 0.0, 0
     for centre in range(len(first) - 1):
         for k in range(lanes):
             n[k] = e[k] = 0
-        fixed, at = 0.0, starts[centre]
+        at = starts[centre]
         for w in range(first[centre], first[centre + 1]):
             stop = starts[centre] + sizes[w]
             while at < stop:
                 while large and sent < min(at + 16, len(members)):
                     for k in range(0, lanes, 64 // cases.itemsize):
                         prefetch(cases, members[sent] * lanes + k)
-                    for k in range(0, expected.shape[1], 8):
-                        prefetch(expected, members[sent] * expected.shape[1] + k)
+                    for k in range(0, width, 8):
+                        prefetch(expected, members[sent] * width + k)
                     sent += 1
                 a = np.uint32(members[at])
                 if at + 4 <= stop:  # Four rows at a time take a quarter of the stores.
@@ -142,33 +141,25 @@ def _sweep(
                     at += 4
                     for k in range(lanes):
                         n[k] += cases[a, k] + cases[b, k] + cases[c, k] + cases[d, k]
-                    if moving:
-                        for k in range(lanes):
-                            e[k] += (
-                                expected[a, k] + expected[b, k] + expected[c, k] + expected[d, k]
-                            )
-                    else:
-                        fixed += expected[a, 0] + expected[b, 0] + expected[c, 0] + expected[d, 0]
+                    for k in range(width):
+                        e[k] += expected[a, k] + expected[b, k] + expected[c, k] + expected[d, k]
                 else:
                     at += 1
                     for k in range(lanes):
                         n[k] += cases[a, k]
-                    if moving:
-                        for k in range(lanes):
-                            e[k] += expected[a, k]
-                    else:
-                        fixed += expected[a, 0]
-            bar = bars[w] if len(bars) else inf
+                    for k in range(width):
+                        e[k] += expected[a, k]
+            bar, fixed = bars[w] if len(bars) else inf, e[0]
             doubtful = sure = np.int64(0)  # One bit for each replicate.
             if moving or bar < inf:
                 for k in range(lanes):
-                    mean = e[k] + fixed
-                    excess, share = n[k] - mean, mean * inverse
-                    square, wide = excess * abs(excess), 3 * mean + 2 * excess
-                    above = 3 * square > bar * bar * (wide - excess)
+                    mean = e[k] if moving else fixed
+                    excess = n[k] - mean
+                    square, middle = excess * abs(excess), 3 * mean + excess
+                    above = 3 * square > bar * bar * middle
                     goal = best[k] if above else min(best[k], bar)
-                    most = square * ((wide - excess) * (1 - share) + 2 * share * wide)
-                    doubtful |= np.int64(most > goal * goal * mean * wide * (1 - share)) << k
+                    passes = square * middle > goal * goal * mean * (middle + excess)
+                    doubtful |= np.int64(passes) << k
                     sure |= np.int64(above) << k
             else:
                 # Any d that is skipped is at most top * sqrt(E), which gives a smaller u.
@@ -185,7 +176,7 @@ def _sweep(
                 doubtful &= doubtful - 1
                 if moving or n[lane] != scored:
                     scored = float(n[lane])
-                    score = _score(scored, e[lane] + fixed, total)
+                    score = _score(scored, e[lane] if moving else fixed, total)
                 best[lane], top = max(best[lane], score), max(top, score)
                 sure |= np.int64(score >= bar) << lane
             if len(bars):
