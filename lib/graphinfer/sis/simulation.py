@@ -156,7 +156,7 @@ def simulate(
     parts = batches(
         partial(_batch, (*model, start), shape),
         n_runs,
-        batch=int(np.clip(5e6 / work, 1, 10_000)),
+        batch=int(np.clip(1e6 / work, 1, 10_000)),
         rng=rng,
         workers=workers,
         label="epidemics",
