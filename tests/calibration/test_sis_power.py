@@ -66,6 +66,12 @@ def test_the_counts_follow_the_population():
     assert table.loc[1, "low"] <= 0.05
 
 
+def test_locations_in_strata_of_their_own_raise_no_alarm():
+    ring, options = nx.cycle_graph(100), {"rate": 5, "relative_risk": 9, "n_runs": 5, "rng": 1}
+    assert gi.scan.power(ring, **options).loc[9, "alarms"] == 1
+    assert gi.scan.power(ring, strata=np.arange(100), **options).loc[9, "alarms"] == 0
+
+
 def test_one_seed_gives_one_table():
     options = {"rate": 1, "relative_risk": [1, 4], "n_runs": 8, "n_resamples": 39, "rng": 1}
     one, two = (gi.scan.power(nx.cycle_graph(40), workers=w, **options) for w in (1, 2))
