@@ -10,7 +10,7 @@ from scipy.special import logsumexp
 from scipy.stats import norm
 
 from graphinfer import ergm, graphlets, graphons, plots
-from graphinfer.ergm import _design
+from graphinfer.ergm import _design, _mcmle
 
 MARKOV = "edges + kstar(2) + triangle"
 CLUB = "edges + nodematch('club') + gwesp(0.25, fixed=TRUE)"
@@ -253,3 +253,11 @@ def test_distances_from_a_sample_of_nodes_are_scaled_up():
     ring = nx.cycle_graph(301)  # Every node sees the same distances.
     found = ergm.goodness_of_fit(ring, ergm.fit(ring, "edges"), n_samples=19, rng=1)
     np.testing.assert_allclose(found.table["observed"]["distance"], [301] * 150 + [0])
+
+
+def test_the_short_first_rounds_of_a_large_graph_lead_to_the_same_fit(monkeypatch):
+    graph, formula = nx.watts_strogatz_graph(200, 4, 0.4, seed=1), "edges + gwesp(0.25, TRUE)"
+    usual = ergm.fit(graph, formula, rng=1)
+    monkeypatch.setattr(_mcmle, "_LARGE", 0)
+    hurried = ergm.fit(graph, formula, rng=1)
+    assert 0 < ((hurried.coef - usual.coef) / usual.se).abs().max() < 0.3

@@ -42,8 +42,8 @@ class Network(NamedTuple):
     Tie e has the halves 2e and 2e + 1. Half h belongs to node ``ends[h]``, whose list holds the
     other end at ``pool[slot[h]]``. So drawing, adding and removing a tie take constant time.
 
-    With lists alone, ``bits`` is a Bloom filter. Each tie that was ever added has set one bit, so
-    a clear bit spares the search of a list.
+    With lists alone, ``bits`` is a Bloom filter. Each tie sets one bit, so a clear bit spares the
+    search of a list. Removing a tie leaves its bit set until `_refresh`.
     """
 
     words: int
@@ -170,6 +170,16 @@ def _flip(g: Network, i: int, j: int, tied: int) -> None:
     g.degree[i] += 1 - 2 * tied
     g.degree[j] += 1 - 2 * tied
     g.used[TIES] += 1 - 2 * tied
+
+
+@_part
+def _refresh(g: Network) -> None:
+    """Set only the bits of the present ties in the Bloom filter."""
+    for at in range(len(g.bits)):
+        g.bits[at] = 0
+    for e in range(g.used[TIES]):
+        word, bit = _bit(g, _int(g.ends[2 * e]), _int(g.ends[2 * e + 1]))
+        g.bits[word] |= _ONE << bit
 
 
 @_part
@@ -428,6 +438,8 @@ def hastings(g: Network, w: Weights, q: Proposal, report: Report, seed: int, ste
             crowded = g.used[POOL_USED] > len(g.pool) - 8 * len(g.degree)
             if g.listed and (crowded or 2 * g.used[TIES] == len(g.ends)):
                 return step
+            if not g.words and step % len(g.ends) == 0:
+                _refresh(g)
             _step(g, w, q, seed, 4 * step)
             step += 1
         measure(g, report.family, report.table, report.rows[row])

@@ -15,6 +15,7 @@ _CHAINS = 4
 _MAX_ROUNDS = 60
 _MAX_SETBACKS = 10
 _MAX_SWEEPS = 1024  # between two draws
+_LARGE = 5000  # ties
 _FILLS = "its simulated graphs jump to far more or far fewer ties than were observed"
 _SLOW = "its chains do not settle on graphs like the one observed"
 
@@ -83,7 +84,9 @@ def mcmle(model: Model, rows: Design, ess: int, rng: np.random.Generator, worker
     budget = min(max(3e6, 100 * sweep_work) * max(ess, 400), MAX_WORK)
     ceiling = min(3 * ties + model.n + 50, MAX_TIES)
     scouting = max(48, 6 * k)
-    sweeps, size, radius, setbacks, cause = 1, scouting, 4.0, 0, _SLOW
+    # A large sparse graph starts dozens of standard deviations away, where a rough step will do.
+    glance = max(8, 2 * k) if ties > _LARGE and chains.sampler == "tnt" else scouting
+    sweeps, size, radius, setbacks, cause = 1, glance, 4.0, 0, _SLOW
     kept: Draws | None = None  # earlier draws at the same coefficients
     draws = chains.run(safe, 6, chains.sweep)
     safe_mean = draws.rows[:, 3:].mean(axis=(0, 1)) if draws else observed
@@ -92,7 +95,7 @@ def mcmle(model: Model, rows: Design, ess: int, rng: np.random.Generator, worker
     for _ in range(_MAX_ROUNDS):
         if setbacks > _MAX_SETBACKS or sweeps > _MAX_SWEEPS or chains.work > budget:
             break
-        coef, thin, skip = _coarse(coef, unit), sweeps * chains.sweep, 0 if kept else 16
+        coef, thin, skip = _coarse(coef, unit), sweeps * chains.sweep, 0 if kept else min(size, 16)
         if draws := chains.run(coef, size + skip, thin, ceiling):
             draws = Draws(draws.rows[:, skip:], draws.ties[:, skip:], draws.graphs)
         if draws and kept:
@@ -120,7 +123,9 @@ def mcmle(model: Model, rows: Design, ess: int, rng: np.random.Generator, worker
                 continue
         coef = coef + step * min(1, radius / max(distance, 1e-9))
         radius *= 1.5 if distance > radius else 1
-        if time > 6:
+        if size < scouting:
+            size = glance if distance > 4 else scouting
+        elif time > 6:
             sweeps, size = 2 * sweeps, scouting
         elif distance < 1 + 1.5 * np.sqrt(k / have):
             size = max(int(max(0.6 * ess, 20 * k) * time / _CHAINS), 64, scouting + 1)
