@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from math import ceil
 from textwrap import fill
 
@@ -13,6 +14,8 @@ from graphinfer._arguments import integer
 from graphinfer.scan._clusters import disjoint, overlapping, pick, tables
 from graphinfer.scan._counts import Counts
 
+#: From the numbers of some windows to a row of flags over the nodes for each.
+Membership = Callable[[np.ndarray], sparse.csr_array]
 _HYPOTHESES = {
     "permutation": "locations may differ in risk, but those of similar size are exchangeable, so "
     "high counts do not gather among neighbours",
@@ -141,12 +144,7 @@ class Tested:
         return self.columns["adjusted_pvalue"] <= self.alpha * (1 + 1e-12)
 
 
-def assemble(
-    counts: Counts,
-    tested: Tested,
-    membership: Callable[[np.ndarray], sparse.csr_array],
-    window: str,
-) -> Hotspots:
+def assemble(counts: Counts, tested: Tested, membership: Membership, window: str) -> Hotspots:
     """Rank the windows, and group those that are rejected."""
     columns, labels = tested.columns | {"rejected": tested.rejected}, counts.nodes.labels
     by_tail = tested.null == "poisson" and (tested.control != "fwer" or not len(tested.maxima))
@@ -172,17 +170,11 @@ def assemble(
         tested.control,
         tested.alpha,
         window,
-        _Members(labels, membership, order),
+        partial(_members, labels, membership, order),  # Unlike a closure, this can be pickled.
     )
 
 
-@dataclass(frozen=True)
-class _Members:
-    """Looks up a row's nodes on demand. Unlike a closure, it can be pickled with the result."""
-
-    labels: Sequence[Hashable]
-    membership: Callable[[np.ndarray], sparse.csr_array]
-    order: np.ndarray
-
-    def __call__(self, row: int) -> list[Hashable]:
-        return [self.labels[i] for i in self.membership(self.order[row : row + 1]).indices]
+def _members(
+    labels: Sequence[Hashable], membership: Membership, order: np.ndarray, row: int
+) -> list[Hashable]:
+    return [labels[i] for i in membership(order[row : row + 1]).indices]

@@ -12,8 +12,8 @@ from graphinfer._arguments import choice, number, some
 from graphinfer.scan import _farm_tables as tables
 from graphinfer.scan._airborne import close_pairs
 from graphinfer.scan._expected import expected_counts
-from graphinfer.scan._periods import PERIODS, period_label, period_numbers
 
+PERIODS = {"year": "Y", "quarter": "Q", "month": "M", "week": "W-SUN"}  # As pandas names them.
 MAX_FARM_PERIODS = 5_000_000
 MAX_AIRBORNE_LINKS = 10_000_000
 
@@ -131,7 +131,7 @@ def farm_network(
     >>> network.expected.tolist()
     [1.0, 2.0, 1.0]
     """
-    choice("period", period, PERIODS)
+    frequency = PERIODS[choice("period", period, PERIODS)]
     airborne_km = number("airborne_km", airborne_km, 0)
     if number("airborne_head", airborne_head, 0) == 0:
         raise ValueError("airborne_head must be above 0. For no airborne links, use airborne_km=0.")
@@ -152,15 +152,15 @@ def farm_network(
     moves = _sift(moves, "shipments", no_link, receipt)
     reports = _sift(reports, "cases", {}, receipt)
 
-    origin, final = period_numbers(np.array([first, last]), period).tolist()
-    if n * (final - origin + 1) > MAX_FARM_PERIODS:
+    span = pd.period_range(first, last, freq=frequency)
+    if n * len(span) > MAX_FARM_PERIODS:
         raise ValueError(
             f"{n:,} farms in every {period} from {first} to {last} make more than "
             f"{MAX_FARM_PERIODS:,} farm-periods. Check those dates, or use a longer period."
         )
-    periods = [period_label(i, period) for i in range(origin, final + 1)]
+    periods = list(span.start_time.strftime("%G-W%V") if period == "week" else span.astype(str))
     for records in (moves, reports):
-        records["period"] = period_numbers(records["day"], period) - origin
+        records["period"] = pd.PeriodIndex(records["day"], freq=frequency).asi8 - span[0].ordinal
     observed = np.zeros((len(periods), n), np.int64)
     np.add.at(observed, (reports["period"], reports["farm"]), reports["amount"])
     expected = expected_counts(observed, register, adjust, notes)
