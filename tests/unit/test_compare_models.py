@@ -79,6 +79,16 @@ def test_resamples_come_from_the_first_graph_by_chance_or_keep_the_larger_distan
     assert np.mean(null > 0) == pytest.approx(share, abs=0.04)
 
 
+def test_the_default_deals_hands_of_the_observed_sizes_mostly_from_the_graph_with_a_hub():
+    plain, hub = nx.gnp_random_graph(100, 0.05, seed=1), nx.gnp_random_graph(120, 0.2, seed=1)
+    hub.add_edges_from((0, other) for other in range(1, 120))
+    held = two_sample(plain, hub, distance=lambda a, b: 1 / a.unit[0] - 1 / b.unit[0])
+    assert held.null_distribution == pytest.approx(special.comb(100, 2) - special.comb(120, 2))
+    edges = two_sample(plain, hub, distance=lambda a, b: a.values[0], rng=1)
+    chance = _chance_of_first(edges.estimates, (100, 120))
+    assert np.mean(edges.null_distribution < 0.12) == pytest.approx(chance, abs=0.04)
+
+
 def test_beyond_density_deals_every_resample_from_both_graphs():
     thin, thick = (nx.gnp_random_graph(60, p, seed=1) for p in (0.2, 0.6))
     options = {"beyond_density": True, "n_resamples": 99, "rng": 1}
@@ -175,6 +185,21 @@ def test_block_z_scores_are_those_of_two_proportions():
     result = two_sample(one, two, model="blocks", n_blocks=1, check_fit=False, n_resamples=1)
     known = stats.chi2_contingency([[100, 335], [250, 530]], correction=False)[0]
     assert result.differences["z"].tolist() == pytest.approx([0, np.sqrt(known)])
+
+
+def test_the_check_of_fit_adds_the_two_graphs_evidence():
+    A = pairs.draw("smooth_null", 1)[0]
+    z = Residuals(A, np.full(A.shape, A.sum() / 200 / 199)).overdispersion(np.ones((200, 1)))
+    with pytest.raises(MisfitError, match=f"z = {np.sqrt(2) * z:.1f}"):
+        two_sample(A, A, model="blocks", n_blocks=1)
+
+
+def test_latent_resamples_keep_each_direction_with_its_radius():
+    pool, drawn = np.repeat([1, -5 + 0j], 100), []
+    space = _latent.Space(Plane(), 1.0, [pool])
+    space.bandwidth, space.probabilities = 0.01, lambda z: drawn.append(z) or np.zeros((50, 50))
+    space.simulate(pool, (50, 50), np.random.default_rng(1))
+    assert abs(np.ravel(drawn)[:, None] - [1, -5]).min(axis=1).max() < 0.2
 
 
 def test_too_many_or_too_few_blocks_are_refused():

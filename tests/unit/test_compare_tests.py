@@ -181,6 +181,12 @@ def test_the_matched_effect_is_the_sum_over_smoothed_probabilities():
     assert abs(np.subtract(*result.estimates)).sum() / 2 == pytest.approx(total)
 
 
+def test_the_matched_effect_beyond_density_leaves_out_a_change_in_density():
+    thin, thick = (nx.gnp_random_graph(200, p, seed=int(10 * p)) for p in (0.2, 0.4))
+    plain, beyond = (matched(thin, thick, beyond_density=b, n_resamples=1) for b in (False, True))
+    assert plain.effect == pytest.approx(0.2 / 0.3, rel=0.1) and beyond.effect < 0.25
+
+
 def test_groups_agrees_with_scipy_and_its_own_monte_carlo():
     graphs = [nx.to_numpy_array(nx.gnp_random_graph(12, 0.2 + i / 40, seed=i)) for i in range(13)]
     apart = np.array([[np.sqrt(abs(a - b).sum() / 2) for a in graphs] for b in graphs])
