@@ -100,11 +100,12 @@ def matched(
     sums = np.vstack([_sums(ends, signs[None], basis), *resampled])
 
     z = _standardised(sums)
-    overall, by_node = z[:, :3].max(axis=1), z[:, 3:]
+    overall, by_node, total = z[:, :3].max(axis=1), z[:, 3:], sums[0, 1]
     pvalue = monte_carlo_pvalue(overall[0], overall[1:])
     if pvalue <= alpha < monte_carlo_pvalue(z[0, :2].max(), overall[1:]):
         # Only the eigenvalue saw the change, so the estimates need its directions too.
         basis = linalg.orth(np.hstack([basis, _basis(two - one)]))
+        total = _sums(ends, signs[None], basis)[0, 1]
     highest = np.sort(by_node[1:].max(axis=1))
     beyond = n_resamples - np.searchsorted(highest, tie_floor(by_node[0]))
     table = pd.DataFrame(
@@ -124,7 +125,7 @@ def matched(
         + (", apart from one factor on the odds of every tie" if beyond_density else ""),
         method=f"sum of differences in tie probabilities smoothed to rank {basis.shape[1]}, "
         "calibrated by swapping ties between the graphs",
-        effect=float(_sums(ends, signs[None], basis)[0, 1] / max((one.nnz + two.nnz) / 4, 1)),
+        effect=float(total / max((one.nnz + two.nnz) / 4, 1)),
         effect_name="the sum of differences in smoothed tie probabilities, per edge",
         differences=table.sort_values("z", ascending=False, kind="stable"),
         estimates=(_smoothed(one, basis), _smoothed(two, basis)),
