@@ -1,6 +1,7 @@
 """Run benchmark modules and store their rows: ``python -m benchmarks [MODULE ...]``.
 
-A module is a file in ``speed/`` or ``studies/`` with a function ``rows()`` that yields `Row`.
+A module is a file in ``speed/`` or ``studies/`` with a function ``rows()`` that yields `Row`,
+or dictionaries of text for a table with columns of its own.
 Name one as ``speed.scan``, or a whole folder as ``speed``. With no name, all of them run.
 """
 
@@ -37,8 +38,11 @@ def main(wanted: list[str]) -> None:
         if wanted and name not in wanted and name.split(".")[0] not in wanted:
             continue
         module = import_module(f"benchmarks.{name}")
-        rows = []
+        rows, details = [], []
         for row in module.rows():
+            if isinstance(row, dict):
+                details.append(row)
+                continue
             rows.append({**asdict(row), "ratio": row.ratio, "met": row.met})
             beside = f", {row.ratio:.3g}x {row.peer}" if row.ratio else ""
             missed = f"  MISSED {row.target}" if row.met is not None and not row.met else ""
@@ -48,6 +52,7 @@ def main(wanted: list[str]) -> None:
             "date": date.today().isoformat(),
             "hardware": hardware(),
             "rows": rows,
+            **({"details": details} if details else {}),
         }
         text = json.dumps(result, indent=1, default=lambda value: value.item())
         (HERE / "results" / f"{name}.json").write_text(text + "\n")

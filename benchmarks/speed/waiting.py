@@ -1,16 +1,15 @@
-"""What a user waits for.
+"""What a user of the commands waits for.
 
-These are wall-clock seconds, each in a new process. A first call includes importing the library,
-on a graph of 60 nodes; "compiling" starts from an empty numba cache, and "cached" repeats it.
-A chapter is the whole `graphinfer run` command on two cores, once compiled, and its memory is the
-peak of its largest process.
+These are wall-clock seconds of whole commands, once the library is compiled, and on two cores
+unless a row says one. Memory is the peak of a command's largest process. A report is
+`graphinfer run --analysis-only` on synthetic files: graphs with hubs and four edges a node. The
+builds run in a copy of the project, and the cold one starts from an empty numba cache.
 """
 
 import os
+import shutil
 import sys
-import time
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,68 +17,74 @@ from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 
-import graphinfer as gi
-from benchmarks.harness import ROOT, Row, run_script, seconds
+from benchmarks.harness import ROOT, Row, run_script
+from benchmarks.survey import Input
 
 COMMAND = Path(sys.executable).with_name("graphinfer")
-CHAPTERS = {
-    "introduction": 30,
-    "tree_detection": 30,
-    "scan_statistics": 60,
-    "ergm_fitting": 90,
-    "network_comparison": 90,
+CHAPTERS = {  # The limit in seconds, and the file that each parameter of a report gets.
+    "introduction": (30, {"edges_file": "first"}),
+    "tree_detection": (30, {"tree_file": "first"}),
+    "scan_statistics": (60, {"edges_file": "first", "nodes_file": "nodes"}),
+    "ergm_fitting": (90, {"edges_file": "first"}),
+    "network_comparison": (90, {"edges_file": "first", "second_edges_file": "second"}),
 }
-FIRST_CALLS = [
-    "gi.trees.majority_error(3, 0.1, 8)",
-    "gi.scan.hotspots(G, dict(G.degree), rng=1)",
-    "gi.sis.simulate({1: G}, transmission=1, recovery=3, background=0.1, rng=1)",
-    "gi.graphlets.count(G, 5)",
-    "gi.graphlets.estimate(G, 4, rng=1)",
-    "gi.ergm.fit(G, 'edges + gwesp(0.25, fixed=TRUE)', method='mple')",
-    "gi.ergm.fit(nx.karate_club_graph(), 'edges + gwesp(0.25, fixed=TRUE)', rng=1)",
-    "gi.compare.two_sample(G, H, rng=1)",
-    "gi.compare.two_sample(G, H, model='euclidean', n_resamples=19, rng=1)",
-    "gi.compare.matched(G, H, rng=1)",
-]
-wall = partial(seconds, clock=time.perf_counter)
 
 
-def command(*words: Any) -> tuple[float, float]:
+def command(*words: Any, cores: int = 2) -> tuple[float, float]:
     """Return a command's seconds, and the peak gigabytes of its largest process."""
-    return run_script("command.py", *words)
+    return run_script("command.py", cores, *words)
 
 
-def second_core() -> Iterator[Row]:
-    G, H = (nx.to_scipy_sparse_array(nx.gnp_random_graph(600, 0.1, seed=s)) for s in (1, 2))
-    big = nx.to_scipy_sparse_array(nx.barabasi_albert_graph(20_000, 4, seed=1))
-    cases = np.random.default_rng(1).poisson(0.5, 20_000)
-    rates = {"transmission": 0.3, "recovery": 3, "background": 0.1}
-    jobs = {
-        "`scan.hotspots`": partial(gi.scan.hotspots, big, cases, n_resamples=4999),
-        "`sis.simulate`": partial(gi.sis.simulate, {1: big}, **rates, n_runs=500),
-        "`graphlets.estimate`": partial(gi.graphlets.estimate, big, 4, n_samples=4_000_000),
-        "`compare.two_sample`": partial(gi.compare.two_sample, G, H),
-    }
-    for name, job in jobs.items():
-        one, two = (wall(partial(job, rng=1, workers=workers)) for workers in (1, 2))
-        yield Row(f"{name} on two cores", two, peer="one core", theirs=one, target=1.7)
+def builds(folder: Path) -> Iterator[Row]:
+    """Time the site and the course, in a copy so that no cache of the checkout helps."""
+    copy = folder / "copy"
+    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "_build", "__pycache__"))
+    build = [COMMAND.with_name("jupyter-book"), "build", "--warningiserror", "--keep-going", copy]
+    roster = folder / "roster.csv"
+    roster.write_text("id\n" + "".join(f"s{number}\n" for number in range(20)))
+    with patch.dict(os.environ, PYTHONPATH=str(copy / "lib")):
+        yield Row("Building the book, cold", command(*build)[0], target=360)
+        yield Row("Building it again, unchanged", command(*build)[0], target=20)
+        yield Row("`graphinfer course`", command(COMMAND, "course", "-o", folder / "course")[0])
+        seeded = command(COMMAND, "course", "--roster", roster, "-o", folder / "seeded")
+        yield Row("`graphinfer course`, with assignments for 20 students", seeded[0])
+
+
+def reports(folder: Path) -> Iterator[Row]:
+    report = [COMMAND, "run", "--analysis-only", "-o", folder / "reports"]
+    workbook = ["-p", "farms_file", ROOT / "data" / "examples" / "herd_book.xlsx"]
+    taken = command(*report, "scan_statistics", *workbook)[0]
+    yield Row("A report on the example workbook", taken, target=15)
+    record = folder / "reports" / "scan_statistics-record.json"
+    yield Row("`graphinfer repeat` of it", command(COMMAND, "repeat", record, "-o", folder)[0])
+    (folder / "grid.yml").write_text("radius: [1, 2]\nseed: [1, 2]\n")
+    for cores, about in ((1, "one core"), (2, "two cores")):
+        sweep = ["scan_statistics", folder / "grid.yml", "--analysis-only", "-o", folder / about]
+        taken = command(COMMAND, "sweep", *sweep, cores=cores)[0]
+        yield Row(f"`graphinfer sweep` of four such reports, on {about}", taken)
+    for size in (200, 2000):
+        for seed, name in enumerate(("first", "second"), 1):
+            edges = nx.to_pandas_edgelist(Input(size, "hubs", "networkx").network(seed))
+            edges.to_csv(folder / f"{name}.csv", index=False)
+        cases = np.random.default_rng(1).poisson(1, size)
+        pd.DataFrame({"cases": cases}).to_csv(folder / "nodes.csv", index_label="id")
+        for name, (_, files) in CHAPTERS.items():
+            given = [word for key in files for word in ("-p", key, folder / f"{files[key]}.csv")]
+            yield Row(f"A report of `{name}` on {size:,} nodes", command(*report, name, *given)[0])
 
 
 def rows() -> Iterator[Row]:
     importing = min(command(sys.executable, "-c", "import graphinfer")[0] for _ in range(3))
     yield Row("`import graphinfer`, with Python's start", importing, target=0.3)
     yield Row("`graphinfer --help`", command(COMMAND, "--help")[0], target=0.5)
-    for call in FIRST_CALLS:
-        with TemporaryDirectory() as empty, patch.dict(os.environ, NUMBA_CACHE_DIR=empty):
-            yield Row(f"`{call}`, compiling", run_script("first_call.py", call), target=15)
-            yield Row("The same, cached", run_script("first_call.py", call), target=2)
-    yield from second_core()
+    yield Row("`graphinfer chapters`", command(COMMAND, "chapters")[0])
     with TemporaryDirectory() as out:
-        for name, limit in CHAPTERS.items():
+        for name, (limit, _) in CHAPTERS.items():
+            alone = command(COMMAND, "run", name, "-o", out, cores=1)[0]
             taken, memory = command(COMMAND, "run", name, "-o", out)
-            yield Row(f"Chapter `{name}`", taken, target=limit)
+            yield Row(f"Chapter `{name}`", taken, target=limit, note=f"{alone:.0f} s on one core")
             yield Row("Its memory", memory, unit="GB", target=2)
-        workbook = ["-p", "farms_file", ROOT / "data" / "examples" / "herd_book.xlsx"]
-        report = command(COMMAND, "run", "scan_statistics", "--analysis-only", *workbook, "-o", out)
-        yield Row("A report on the example workbook", report[0], target=15)
+        yield from reports(Path(out))
+        yield from builds(Path(out))

@@ -85,8 +85,11 @@ def _results(kind: str) -> str:
         rows = [["Job", "Ours", "Peer", "Ratio", "Target"], *map(_measurement, result["rows"])]
         filled = [column for column in zip(*rows, strict=True) if any(column[1:])]
         header, *body = zip(*filled, strict=True)
+        tables = _table(header, body)
+        if details := result.get("details"):
+            tables += "\n" + _table(list(details[0]), (list(line.values()) for line in details))
         sections.append(
-            f"### {title.rstrip('.')}\n{method}\n\n{_table(header, body)}\n"
+            f"### {title.rstrip('.')}\n{method}\n\n{tables}\n"
             f"Measured by `python -m benchmarks {path.stem}` on {result['date']} "
             f"({result['hardware']}).\n"
         )
