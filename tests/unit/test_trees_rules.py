@@ -238,3 +238,10 @@ def test_a_centre_in_single_precision_is_still_fixed():
     assert trees.min_depth(rule, 1e-12, 0.01, centre=centre) == trees.min_depth(
         rule, 1e-12, 0.01, centre=float(centre)
     )
+
+
+@pytest.mark.parametrize("slip", [1e-10, 1e-20, 1e-200])
+def test_a_rare_false_one_puts_a_floor_under_the_error(slip):
+    found = trees.error(trees.Rule([slip, 0, 1, 1]), 0.1, 30)
+    assert found.false_alarm == pytest.approx(slip, rel=1e-8, abs=0)
+    assert found.miss == 0

@@ -106,10 +106,8 @@ def _step(prepared: Map, state: State) -> State:
     if not far:
         at, way = (m, -1) if value < 0 else (0, 1)  # Below the centre, count the zeros.
         growth, one, zero = 0.0, table[_GIVEN_ONE, np.uint64(at)], table[_GIVEN_ZERO, np.uint64(at)]
-        for j in range(m):
-            growth = (
-                growth * (1 + abs(value)) + abs(value) if j else abs(value)
-            )  # expm1((j + 1) |x|)
+        for j in range(m):  # Here growth is expm1((j + 1) |x|).
+            growth = growth * (1 + abs(value)) + abs(value) if j else abs(value)
             at += way
             if_one, if_zero = table[_GIVEN_ONE, np.uint64(at)], table[_GIVEN_ZERO, np.uint64(at)]
             gap += (if_one - if_zero) * growth

@@ -80,7 +80,7 @@ def error(
 
     def solve(one: Rule, high: np.ndarray, levels: np.ndarray, *low: np.ndarray) -> np.ndarray:
         each = prepared(one, base)
-        if not (base or map_root or np.count_nonzero(one.ones + one.ones[::-1] - 1)):
+        if not (base or map_root or np.count_nonzero(1 - one.ones[::-1] - one.ones)):
             return climb(each, high, levels, mirrored=True)
         offsets = climb(each, [low[0] if base else -high, high], levels - map_root)
         if not map_root:
