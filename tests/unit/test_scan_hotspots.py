@@ -291,3 +291,12 @@ def test_circular_null_against_every_placing_of_three_cases():
     found = gi.scan.circular(points, ways[0], population=people, n_resamples=20_000, rng=1)
     assert found.null_distribution.mean() == pytest.approx(chances @ ratios, rel=0.02)
     assert found.null_distribution.max() == pytest.approx(max(ratios))
+
+
+def test_overdispersed_results_advise_only_what_their_function_offers():
+    cases = [30] + [1] * 29
+    circles = gi.scan.circular([(x, 0) for x in range(30)], cases, rng=1)
+    balls = gi.scan.hotspots(nx.path_graph(30), cases, null="poisson", rng=1)
+    assert "use hotspots on a graph" in " ".join(repr(circles).split())
+    assert "null=" not in repr(circles)
+    assert "null='permutation'" in repr(balls)

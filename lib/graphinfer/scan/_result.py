@@ -121,9 +121,10 @@ class Hotspots:
             f"Dispersion: {spread} (Poisson counts give about 1).",
         ]
         if self.null == "poisson" and self.dispersion > 1.1:
+            remedy = "null='permutation'" if self.window == "ball" else "hotspots on a graph"
             lines[-1] += (
                 " Locations that merely differ in risk can cause these alarms. To ask whether "
-                "high counts gather, use null='permutation'."
+                f"high counts gather, use {remedy}."
             )
         return "\n".join(fill(line, 88, subsequent_indent="  ") for line in lines)
 
