@@ -203,7 +203,8 @@ def _from_networkx(graph: Any, name: str) -> tuple[Sequence[Hashable], _Rows]:
 
     try:
         if graph.is_multigraph():
-            found = [sum(edge.get("weight", 1) for edge in pair.values()) for pair in attributes()]
+            pairs = ([edge.get("weight", 1) for edge in pair.values()] for pair in attributes())
+            found = [min(pair) if min(pair) < 0 else sum(pair) for pair in pairs]  # To be refused
             data = np.array(found, np.float64)
         elif any(attributes()):
             found = [edge.get("weight", 1) for row in rows for edge in row.values()]
@@ -225,6 +226,10 @@ def _from_array(graph: Any, name: str) -> tuple[Sequence[Hashable], _Rows]:
                 "adjacency matrix. For an edge list, use nx.from_pandas_edgelist."
             )
         graph = graph[labels]
+        if all(dtype.kind in "biuf" for dtype in graph.dtypes):  # They may be mixed, or nullable.
+            graph = graph.astype(float)
+    elif isinstance(graph, np.ndarray) and hasattr(graph, "mask"):
+        graph = np.ma.filled(graph.astype(float), np.nan)
     is_sparse = sparse.issparse(graph)
     array = graph if is_sparse else np.asarray(graph)
     shape = array.shape

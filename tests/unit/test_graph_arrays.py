@@ -4,6 +4,7 @@ from itertools import product
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 
@@ -56,3 +57,22 @@ def test_unsorted_rows_with_repeats_are_read_as_scipy_reads_them(seed):
     assert np.array_equal(found.indptr, expected.indptr)
     assert np.array_equal(found.indices, expected.indices)
     assert np.array_equal(found.weights, expected.data)
+
+
+def test_a_table_may_mix_its_types_of_number():
+    table = pd.DataFrame({"a": [False, True], "b": pd.array([1, 0], "Int64")}, index=["a", "b"])
+    assert adjacency(table).degrees.tolist() == [1, 1]
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        np.ma.masked_equal([[0, 99], [99, 0]], 99),
+        pd.DataFrame([[0, None], [None, 0]], dtype="Int64"),
+        nx.MultiGraph([(0, 1, {"weight": 2}), (0, 1, {"weight": -1})]),
+    ],
+    ids=["masked", "missing", "cancelled"],
+)
+def test_a_hidden_bad_weight_is_refused(graph):
+    with pytest.raises(ValueError, match="finite and not negative"):
+        adjacency(graph, multi=True)
