@@ -7,6 +7,7 @@ import numpy as np
 
 from graphinfer._arguments import integer
 from graphinfer._compiled import kernel
+from graphinfer._resampling import spread
 from graphinfer.compare._spectral import eigenpairs, neighbours
 
 MAX_BLOCKS = 10
@@ -66,14 +67,20 @@ def fit_blocks(matrix: np.ndarray, k: int) -> BlockFit:
     return BlockFit(np.ascontiguousarray(membership.T), edges, pairs)
 
 
-def choose_blocks(matrices: Sequence[np.ndarray], n_blocks: int | None) -> list[BlockFit]:
+def choose_blocks(
+    matrices: Sequence[np.ndarray], n_blocks: int | None, workers: int = 1
+) -> list[BlockFit]:
     """Fit every graph with ``n_blocks`` blocks, or with the number of best total score."""
+
+    def fits(k: int) -> list[BlockFit]:
+        return list(spread(fit_blocks, [(matrix, k) for matrix in matrices], workers=workers))
+
     most = min(MAX_BLOCKS, *(len(matrix) for matrix in matrices))
     if n_blocks is not None:
-        return [fit_blocks(matrix, integer("n_blocks", n_blocks, 1, most)) for matrix in matrices]
+        return fits(integer("n_blocks", n_blocks, 1, most))
     tried, scores = [], []
     for k in range(1, most + 1):
-        tried.append([fit_blocks(matrix, k) for matrix in matrices])
+        tried.append(fits(k))
         scores.append(sum(fit.score() for fit in tried[-1]))
         if np.argmax(scores) < k - 2:
             break

@@ -150,7 +150,7 @@ def parts(
 ) -> Parts:
     """Set up the block-model test."""
     matrices = [dense(graph) for graph in graphs]
-    first, second = choose_blocks(matrices, n_blocks)
+    first, second = choose_blocks(matrices, n_blocks, workers)
     k = len(first.edges)
     first = first.reordered(np.argsort(-first.sizes, kind="stable"))
     second = second.reordered(align(first, second, distance)[1])

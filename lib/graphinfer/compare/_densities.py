@@ -216,12 +216,16 @@ def _resampled(
     if chance is not None:
         used[0] = rng.random(size) < chance
         used[1] = ~used[0]
+    drawn = [
+        counter.resampled(
+            _deal(shuffled_decks(counter.n, sum(sizes), count, rng), counter.n, sizes[0])
+        )
+        for counter, count in zip(counters, used.sum(axis=1), strict=True)
+        if count
+    ]
+    hands = Densities(*map(np.concatenate, zip(*drawn, strict=True)))
     null = np.full((2, size), -np.inf)
-    for counter, wanted, found in zip(counters, used, null, strict=True):
-        if wanted.any():
-            decks = shuffled_decks(counter.n, sum(sizes), wanted.sum(), rng)
-            hands = counter.resampled(_deal(decks, counter.n, sizes[0]))
-            found[wanted] = distances(hands.at(np.s_[::2]), hands.at(np.s_[1::2]))
+    null[used] = distances(hands.at(np.s_[::2]), hands.at(np.s_[1::2]))
     return null.max(axis=0)
 
 

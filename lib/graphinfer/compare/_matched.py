@@ -168,9 +168,10 @@ def _factors(image: np.ndarray, basis: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 
 def _smoothed(matrix: Any, basis: np.ndarray) -> np.ndarray:
-    half = basis @ _factors((matrix @ basis).T, basis)[1]
-    np.fill_diagonal(half, 0)
-    return half + half.T
+    half = _factors((matrix @ basis).T, basis)[1].T
+    fine = np.hstack([half, basis]) @ np.hstack([basis, half]).T
+    np.fill_diagonal(fine, 0)
+    return fine
 
 
 def _sums(ends: np.ndarray, signs: np.ndarray, basis: np.ndarray) -> np.ndarray:
