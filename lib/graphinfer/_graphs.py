@@ -231,7 +231,7 @@ def _from_array(graph: Any, name: str) -> tuple[Sequence[Hashable], _Rows]:
     elif isinstance(graph, np.ndarray) and hasattr(graph, "mask"):
         graph = np.ma.filled(graph.astype(float), np.nan)
     is_sparse = sparse.issparse(graph)
-    array = graph if is_sparse else np.asarray(graph)
+    array: Any = graph if is_sparse else np.asarray(graph)
     shape = array.shape
     if len(shape) != 2 or shape[0] != shape[1] or array.dtype.kind not in "biuf":
         got = f"shape {shape} of {array.dtype}" if shape else type(graph).__name__
