@@ -71,6 +71,8 @@ def workbook(path, **sheets):
         "a,b,{'weight': 1.5}\nb,c,{'weight': 2}\n",
         "a\tb\t{'weight': 1.5}\nb\tc\t{'weight': 2}\n",
         "Ties, as of 3 May, 2021\nfrom to w\na b 1.5\nb c 2\n",
+        "Ties of 1,200 pupils\nfrom to w\na b 1.5\nb c 2\n",
+        "from to w\na b 1,5\nb c 2,0\n",
         "Title\n" * 9 + "from;to;w\na;b;1,5\nb;c;2",
         ",C,B,A\na,0,1.5,0\nb,2,0,1.5\nc,0,2,0\n",
         ",a,b,c\na,,,\nb,1.5,,\nc,0,2,\n",
@@ -119,6 +121,7 @@ def test_spellings_of_one_graph(save, text):
             ["separator=space"],
             {"12": 0.5, "23": 1.5},
         ),
+        ('"a"  "b"  1,5 \n', "spaces or at the comma", ["separator=space"], {"ab": 1.5}),
         ("1\t2 3\n2\t3 4\n", "spaces or at the tab", ["separator=space"], {"12": 3, "23": 4}),
         ("a,b,-1\nb,c,0.5\nc,d,2\n", "line 1.*negative", ["threshold=0.5"], {"cd": 2}),
         (
@@ -154,6 +157,8 @@ def test_ambiguity_is_refused_and_an_option_settles_it(save, text, message, opti
         ('from,to\n"a,b\nb,"c\nc,d\n', "line 2"),
         ('# x\n\nfrom,to,w,note\na,b,1,"two\nlines"\nb,c,x,\n', "line 6: 'x'"),
         ("1 2 3\n  \n\n# x\n2 3 y\n", "line 5: 'y'"),
+        ("a,b,c,name\n0,1,0,a\n1,0,1,b\n0,1,0,c\n", "labels in the last column"),
+        ("0 1 0 a\n1 0 1 b\n0 1 0 c\n", "labels in the last column"),
         ("from,to,w\na,b,inf\n", "line 2.*not a number"),
         ("from,to,w\na,b,1_0\n", "line 2.*not a number"),
         ("from;to;w\na;b;1,5\nb;c;2,5\nc;d;3.5\n", "line 4: '3.5'"),
@@ -275,6 +280,16 @@ def test_matrices_with_numbers_for_labels(tmp_path, save):
         )
     from_r = '"","V1","V2","V3"\n"1",0,1,0\n"2",1,0,1\n"3",0,1,0\n'
     assert list(gi.read_graph(save(from_r)).edges) == [("1", "2"), ("2", "3")]
+
+
+@pytest.mark.parametrize("form", ["gi|{}", "a;{}", "({0},{0})"])
+def test_ids_may_hold_another_separator(save, form):
+    pairs = [(form.format(i), form.format(i + 1)) for i in range(4)]
+    assert list(gi.read_graph(save("\n".join(map("\t".join, pairs)))).edges) == pairs
+    spaced = save("source target\n" + "\n".join(map(" ".join, pairs)))
+    with pytest.raises(ReadError, match="split at the spaces or at the"):
+        gi.read_graph(spaced)
+    assert list(gi.read_graph(spaced, options=["separator=space"]).edges) == pairs
 
 
 def test_direction_and_weights_can_be_dropped(save):

@@ -45,6 +45,8 @@ def read_grid(grid: Grid, options: Options) -> Ties:
     header = None if layout == "matrix" else find_header(grid, EDGES, options)
     start = below_titles(grid)
     body = grid.rows(slice(start, None))
+    if header is None and layout != "edges" and not options.columns:
+        _refuse_last_labels(body, options)
     if not layout and not options.columns and _is_matrix(body, options, header is not None):
         layout = "matrix"
     if layout == "matrix":
@@ -79,6 +81,19 @@ def _edge_list(table: Table) -> Ties:
 
 def _numeric(cells: list[str]) -> bool:
     return all(NUMERAL.fullmatch(cell) or cell.lower() in _numbers.MISSING for cell in cells)
+
+
+def _refuse_last_labels(grid: Grid, options: Options) -> None:
+    """Refuse a square of numbers that has a column of labels on its right."""
+    n = grid.codes.shape[1] - 1
+    if n > 2 and len(grid.lines) - n in (0, 1):
+        rows = [grid.row(-2), grid.row(-1)]
+        if all(_numeric(row[:-1]) and not _numeric(row[-1:]) for row in rows):
+            raise grid.ledger.error(
+                "this looks like an adjacency matrix with its labels in the last column. Move them "
+                "to the first or, if this is an edge list, name its columns with "
+                f"{options.advice('source=1', 'target=2', joint='and')}."
+            )
 
 
 def _is_matrix(grid: Grid, options: Options, edge_header: bool) -> bool:

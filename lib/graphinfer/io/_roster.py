@@ -15,6 +15,10 @@ from graphinfer.io._table import Table
 
 MAX_STUDENTS = 2000
 _CODED = re.compile(r"[\d@]")  # what an id holds and a name does not
+# Words that head a column of names in some languages. The first row is then in doubt.
+_HEADING = re.compile(
+    r"(?i)(names?|naam|navn|namn)\b|\b((pr[eé])?noms?|(cog|sobre)?nome|nombres?|apellidos?)\b"
+)
 _NAMES = {
     "id": "studentid studentnumber studentno idnumber id sid userid username netid login email "
     "emailaddress",
@@ -77,9 +81,7 @@ def _table(grid: Grid, options: Options) -> tuple[Table, list[str]]:
     # No usual name: distinct values with digits or @ are ids, and two columns of words a name.
     start, last = below_titles(grid), grid.row(-1)
     columns = enumerate(grid.codes[start:].T)
-    coded = [j for j, codes in columns if _CODED.search(last[j]) and len(set(codes)) == len(codes)][
-        :1
-    ]
+    coded = [j for j, codes in columns if _CODED.search(last[j]) and len(set(codes)) == len(codes)]
     positions = {"id": coded[0]} if coded else {"id": 0}
     if len(last) == 2 and not _CODED.search("".join(last)):
         positions = {"first": 0, "last": 1}
@@ -88,6 +90,12 @@ def _table(grid: Grid, options: Options) -> tuple[Table, list[str]]:
     )
     schema = Schema(dict.fromkeys(positions, ""), list(positions))
     return Table(grid, schema, options, header, start=start, positions=positions), list(positions)
+
+
+def _alike(word: str, code: str) -> bool:
+    """Say whether a word could be an id like the code, as "alee" could be beside "bray2"."""
+    cased = any(case(word) and case(code) for case in (str.islower, str.isupper, str.istitle))
+    return cased and bool(re.fullmatch(r"[^\d@]{2,}\d+", code))
 
 
 def _starts_with_header(grid: Grid, positions: dict[str, int], options: Options) -> bool:
@@ -99,9 +107,10 @@ def _starts_with_header(grid: Grid, positions: dict[str, int], options: Options)
     if not others and len(grid.row(0)) > 2:
         raise grid.ledger.error("there is one row of several cells. List one student on each line.")
     if others and all(other != first for other in others):
-        if not first:  # A word above ids.
+        if not first and not _alike(column[0], column[1]):  # A word above ids.
             return True
         raise header_or_data(grid, options)
-    if not first and any(others) and len(grid.row(0)) > len(positions):
+    wider = any(others) and len(grid.row(0)) > len(positions)
+    if not first and (wider or _HEADING.search(" ".join(grid.row(0)))):
         raise header_or_data(grid, options)
     return False

@@ -19,7 +19,7 @@ _LINE = re.compile(r"^.*\S.*", re.MULTILINE)
 _COMMENT = re.compile(r"^[ \t]*(?:[#%](?![^\s#%])|```).*", re.MULTILINE)
 _TAG = re.compile(r"^[^#%,;|\s]+[,;|\t ]+[#%]\w", re.MULTILINE)  # an id such as #topic
 _TIGHT_COMMENT = re.compile(r"^[ \t]*[#%].*", re.MULTILINE)
-_SPACED = re.compile(r"[^\s,;|]+[ \t][^\s,;|]+ -?\d[\d.,]*")  # two ids and a weight
+_SPACED = re.compile(r"[^\s,;|]+[ \t]+[^\s,;|]+ +-?\d[\d.,]*")  # two ids and a weight
 
 
 def decode(ledger: Ledger, raw: bytes, options: Options) -> str:
@@ -54,29 +54,42 @@ def _sample(text: str) -> list[str]:
 def _separates(mark: str, lines: list[str]) -> bool:
     """Say whether enough lines hold a mark. One "Bo Ray, Jr." among names does not make a table."""
     held = [mark in line for line in lines]
-    in_header = held[0] and not mark.isspace() and f"{mark} " not in lines[0]
+    in_header = held[0] and mark != " " and f"{mark} " not in lines[0]
     return in_header or 2 * sum(held) > len(held) or all(held[-3:])  # Titles may be the most.
+
+
+def _incidental(mark: str, lines: list[str]) -> bool:
+    """Say whether a mark may belong to the title, or to the cells, of a table split at spaces."""
+    if mark in lines[0]:
+        return len(lines) > 1 and not any(mark in line for line in lines[1:])
+    even = len({len(line.split()) for line in lines}) == 1
+    return even and mark != "\t" and f"{mark} " not in lines[-1]
 
 
 def _separator(ledger: Ledger, sample: list[str], options: Options, spaces: bool) -> str:
     """Return the separator. clevercsv chooses, unless there is only one candidate."""
-    text = "\n".join(sample)
-    lines = re.sub(r'"[^"\n]*"', "x", text).split("\n") if '"' in text else sample
+    text = re.sub(r'"[^"\n]*"', "x", "\n".join(sample))
+    lines = [line.strip(" ") for line in text.split("\n")]
     marks = [mark for mark in ",;\t|" if mark in text and _separates(mark, lines)]
-    if not marks:
-        return " " if spaces and _separates(" ", lines) else ""
+    if "\t" in marks and not re.search(r"[,;]\t|\t[,;|]", text):
+        if _separates("\t", [line.strip() for line in lines]):
+            marks = ["\t"]  # Ids and notes may hold bars or commas, but hardly tabs.
+    if spaces and _separates(" ", lines) and all(_incidental(mark, lines) for mark in marks):
+        marks.append(" ")
+    mark = "".join(marks)
     if len(marks) > 1:
         from clevercsv import Detector
 
         dialect = Detector().detect("\n".join(line[:300] for line in sample), delimiters=marks)
-        return (dialect and dialect.delimiter) or ""
-    if spaces and all(_SPACED.fullmatch(line) for line in lines if marks[0] in line):
-        name = next(name for name, mark in SEPARATORS.items() if mark == marks[0])
-        raise ledger.error(
-            f"rows such as {sample[-1]!r} may be split at the spaces or at the {name}. "
-            f"Say which with {options.advice('separator=space', f'separator={name}')}."
-        )
-    return marks[0]
+        mark = (dialect and dialect.delimiter) or ""
+    if spaces and mark not in ("", " "):
+        if " " in marks or all(_SPACED.fullmatch(line) for line in lines if mark in line):
+            name = next(name for name in SEPARATORS if SEPARATORS[name] == mark)
+            raise ledger.error(
+                f"rows such as {sample[-1]!r} may be split at the spaces or at the {name}. "
+                f"Say which with {options.advice('separator=space', f'separator={name}')}."
+            )
+    return mark
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
