@@ -36,7 +36,7 @@ def mixing(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return len(halves) * size / np.where(constant, 1, time), np.where(constant, 1, rhat)
 
 
-@kernel
+@kernel(_nrt=False)
 def _binomial_mean(table: np.ndarray, trials: int, p: np.ndarray, out: np.ndarray) -> None:
     """Average a table over each binomial distribution, outwards from the mode while it matters."""
     for at in range(len(p)):

@@ -43,7 +43,7 @@ class GoodnessOfFit:
         return f"Could the fitted model have given the graph? A small p says no.\n{listed}{caution}"
 
 
-@kernel
+@kernel(_nrt=False)
 def _partners(indptr: np.ndarray, indices: np.ndarray, beside: np.ndarray, out: np.ndarray) -> None:
     """Count the ties by their shared partners, searching from the end of lower degree."""
     for i in range(len(beside)):
@@ -57,7 +57,7 @@ def _partners(indptr: np.ndarray, indices: np.ndarray, beside: np.ndarray, out: 
                 out[shared] += 1
 
 
-@kernel
+@kernel(_nrt=False)
 def _distances(
     indptr: np.ndarray, indices: np.ndarray, sources: np.ndarray, work: np.ndarray, out: np.ndarray
 ) -> None:

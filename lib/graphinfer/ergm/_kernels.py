@@ -32,6 +32,7 @@ with np.errstate(divide="ignore"):
 # Nothing here allocates, and with numba's counting of references the tie/no-tie sampler takes 3.6
 # times as long. The option that turns it off is private. Views made by numba.carray escape the
 # counting too, but add a fifth to the compilation and 8 to 40% to the samplers' times.
+# The other kernels of this package turn it off too, because they then compile sooner.
 _loop = kernel(_nrt=False)
 _part = kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 

@@ -19,13 +19,15 @@ def redundant(information: np.ndarray) -> np.ndarray:
     return (vectors[:, values < _FLAT] ** 2).sum(axis=1) > 1e-8
 
 
-@kernel
+@kernel(_nrt=False)
 def _loss(
     cases: np.ndarray, weights: np.ndarray, logistic: bool, coef: np.ndarray, system: np.ndarray
 ) -> float:
     """Return the loss. Write its Hessian into ``system``, with its gradient as a last row."""
     k, total = len(coef), 0.0
-    system.fill(0)
+    for a in range(k + 1):  # Unlike system.fill, this needs no compiling of its own.
+        for b in range(k):
+            system[a, b] = 0.0
     for at in range(len(cases)):
         gain = 0.0
         for a in range(k):
@@ -53,7 +55,7 @@ def _loss(
     return np.log(total)
 
 
-@kernel
+@kernel(_nrt=False)
 def _invert(system: np.ndarray, pivots: np.ndarray) -> None:
     """Invert the Hessian in place, by Gauss-Jordan, which turns the gradient into minus a step."""
     for a in range(len(pivots)):
@@ -67,7 +69,7 @@ def _invert(system: np.ndarray, pivots: np.ndarray) -> None:
                     system[row, b] -= factor * system[row, a]
 
 
-@kernel
+@kernel(_nrt=False)
 def _descend(
     cases: np.ndarray, weights: np.ndarray, logistic: bool, coef: np.ndarray, work: np.ndarray
 ) -> bool:

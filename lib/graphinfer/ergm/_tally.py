@@ -7,7 +7,7 @@ from graphinfer._compiled import kernel
 _ODD = 0x2545F4914F6CDD1D
 
 
-@kernel
+@kernel(_nrt=False)
 def _number(words: np.ndarray, slots: np.ndarray, place: np.ndarray, first: np.ndarray) -> int:
     """Number the distinct columns with a hash table, whose slots hold a number plus one."""
     found = 0
