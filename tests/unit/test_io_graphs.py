@@ -292,6 +292,13 @@ def test_ids_may_hold_another_separator(save, form):
     assert list(gi.read_graph(spaced, options=["separator=space"]).edges) == pairs
 
 
+@pytest.mark.parametrize("text", ["a,b\nSource: survey, 2020\n", "a b 1\nNote: wave 2\nNote: ok"])
+def test_a_footnote_that_the_separator_splits_is_no_tie(save, text):
+    G = gi.read_graph(save(text), options=["header=no"])
+    assert list(G) == ["a", "b"]
+    assert "notes under the table" in str(G.graph["receipt"])
+
+
 def test_direction_and_weights_can_be_dropped(save):
     path = save(",a,b,c\na,0,2,0\nb,5,0,0\nc,0,1,0\n")
     assert ties(gi.read_graph(path)) == {("a", "b"): 2, ("b", "a"): 5, ("c", "b"): 1}

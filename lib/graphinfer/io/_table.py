@@ -22,6 +22,8 @@ from graphinfer.io._headers import (
 )
 from graphinfer.io._options import SETTINGS, Options
 
+_FOOTNOTE = re.compile(r"(?i)(sources?|notes?):(?!\S)")
+
 
 class Table:
     """The rows of data under a header, with the user's filters applied.
@@ -55,7 +57,7 @@ class Table:
         required = [self.roles[role] for role in schema.required]
         if header is not None:
             self._drop_repeats(required[0])
-        if not self.grid.codes.all():
+        if not self.grid.codes.all() or (len(self) and _FOOTNOTE.match(self.grid.row(-1)[0])):
             self._drop_remarks(required)
         self._drop_totals(required)
         self.filtered = {self._filter(*key, values) for key, values in options.filters.items()}
@@ -189,10 +191,13 @@ class Table:
                 self.drop(np.arange(len(self)) == 0, "dropped: units under the header")
         codes, texts = self.grid.codes, self.grid.texts
         notes, end = np.zeros(len(self), bool), len(self)
-        while end > 1 and codes.shape[1] > 1 and not codes[end - 1, 1:].any():
-            code = codes[end - 1, 0]
-            if not re.search(r":\s|\s\S+\s", texts[code]) or (codes[:, required] == code).sum() > 1:
-                break  # A short text, or one that other rows use, is an id in a faulty row.
+        while end > 1 and codes.shape[1] > 1:
+            code, *others = codes[end - 1]
+            # A short text, or one that other rows use, is an id in a faulty row.
+            remark = not any(others) and re.search(r":\s|\s\S+\s", texts[code])
+            if not _FOOTNOTE.match(texts[code]):  # The separator may have split such a line.
+                if not remark or (codes[:, required] == code).sum() > 1:
+                    break
             end -= 1
         # Where a lone id is a whole row, only a gap sets a footnote apart from a long name.
         if end < len(self) and (len(required) > 1 or np.diff(self.grid.lines)[end - 1] > 1):
