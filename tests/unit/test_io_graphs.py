@@ -440,3 +440,21 @@ def test_files_that_are_not_read(tmp_path, save):
         gi.read_graph(tmp_path / "absent.csv")
     with pytest.raises(ReadError, match=r"\.mtx files are not read"):
         gi.read_graph(save("3 3 1\n1 2 1\n", "g.mtx"))
+
+
+@pytest.mark.parametrize("mark", [";", "|", " | ", "\t"])
+def test_decimal_commas_and_a_footnote_do_not_make_the_comma_the_separator(save, mark):
+    text = "4 7 1,5\n1 3 2,5\n7 8 0,5\n".replace(" ", mark) + "Source: survey, 2020"
+    assert ties(gi.read_graph(save(text))) == {("4", "7"): 1.5, ("1", "3"): 2.5, ("7", "8"): 0.5}
+
+
+def test_a_footnote_does_not_settle_spaces_against_commas(save):
+    with pytest.raises(ReadError, match="at the spaces or at the comma"):
+        gi.read_graph(save("4 6 1,5\n2 8 1,5\nSource: survey, 2020"))
+
+
+def test_a_comment_after_an_id_does_not_make_a_new_node(save):
+    path = save("from,to\nA,B\nB,Pen # 3\nC,A # checked\n")
+    with pytest.raises(ReadError, match="line 4.*'A # checked'.*comment"):
+        gi.read_graph(path)
+    assert set(gi.read_graph(path, options=["comments=no"])) == {*"ABC", "Pen # 3", "A # checked"}

@@ -32,6 +32,7 @@ def ids(table: Table, *roles: str) -> tuple[np.ndarray, list[str]]:
     joined = "".join(texts)
     if codes.all() and not any(sign in joined for sign in ("#", "E+", "\n")):
         return inverse, texts
+    known = set() if table.options.get("comments") == "no" else set(texts)
     for wrong, problem in (
         (
             lambda text: not text or text in _SPREADSHEET_ERRORS,
@@ -46,6 +47,11 @@ def ids(table: Table, *roles: str) -> tuple[np.ndarray, list[str]]:
         (
             lambda text: "\n" in text,
             "runs over several lines. Remove the line break, or close the quotation mark.",
+        ),
+        (
+            lambda text: " # " in text and text.partition(" # ")[0].rstrip() in known,
+            "may be another id with a comment after it. Move the comment to a line of its own, or "
+            f"keep it in the id with {table.options.advice('comments=no')}.",
         ),
     ):
         marked = np.fromiter(map(wrong, texts), bool, len(texts))

@@ -20,6 +20,7 @@ _COMMENT = re.compile(r"^[ \t]*(?:[#%](?![^\s#%])|```).*", re.MULTILINE)
 _TAG = re.compile(r"^[^#%,;|\s]+[,;|\t ]+[#%]\w", re.MULTILINE)  # an id such as #topic
 _TIGHT_COMMENT = re.compile(r"^[ \t]*[#%].*", re.MULTILINE)
 _SPACED = re.compile(r"[^\s,;|]+[ \t]+[^\s,;|]+ +-?\d[\d.,]*")  # two ids and a weight
+_CELL = re.compile(r'"[^"\n]*"|(?<=[;|\t]) *-?\d+,\d+(?= *(?:[;|\t]|$))', re.MULTILINE)
 
 
 def decode(ledger: Ledger, raw: bytes, options: Options) -> str:
@@ -68,7 +69,7 @@ def _incidental(mark: str, lines: list[str]) -> bool:
 
 def _separator(ledger: Ledger, sample: list[str], options: Options, spaces: bool) -> str:
     """Return the separator. clevercsv chooses, unless there is only one candidate."""
-    text = re.sub(r'"[^"\n]*"', "x", "\n".join(sample))
+    text = _CELL.sub("x", "\n".join(sample))  # Quoted marks and decimal commas separate nothing.
     lines = [line.strip(" ") for line in text.split("\n")]
     marks = [mark for mark in ",;\t|" if mark in text and _separates(mark, lines)]
     if "\t" in marks and not re.search(r"[,;]\t|\t[,;|]", text):
@@ -83,7 +84,8 @@ def _separator(ledger: Ledger, sample: list[str], options: Options, spaces: bool
         dialect = Detector().detect("\n".join(line[:300] for line in sample), delimiters=marks)
         mark = (dialect and dialect.delimiter) or ""
     if spaces and mark not in ("", " "):
-        if " " in marks or all(_SPACED.fullmatch(line) for line in lines if mark in line):
+        spaced = [bool(_SPACED.fullmatch(line)) for line in lines if mark in line]
+        if " " in marks or 2 * sum(spaced) >= len(spaced):
             name = next(name for name in SEPARATORS if SEPARATORS[name] == mark)
             raise ledger.error(
                 f"rows such as {sample[-1]!r} may be split at the spaces or at the {name}. "
