@@ -458,3 +458,13 @@ def test_a_comment_after_an_id_does_not_make_a_new_node(save):
     with pytest.raises(ReadError, match="line 4.*'A # checked'.*comment"):
         gi.read_graph(path)
     assert set(gi.read_graph(path, options=["comments=no"])) == {*"ABC", "Pen # 3", "A # checked"}
+
+
+def test_the_commas_of_footnotes_are_no_separators(save):
+    text = '"Ray, Al" "Li, Bo"\n"Li, Bo" "Po, Ed"\n\nNote: a, b\nNote: c, d\nSource: e, f\n'
+    assert set(gi.read_graph(save(text))) == {"Ray, Al", "Li, Bo", "Po, Ed"}
+
+
+def test_a_mark_that_the_header_lacks_belongs_to_the_ids(save):
+    G = gi.read_graph(save("source,target\ngi|5,gi|6\ngi|2,gi|5\ngi|1,gi|3\n"))
+    assert ties(G).keys() == {("gi|5", "gi|6"), ("gi|5", "gi|2"), ("gi|1", "gi|3")}

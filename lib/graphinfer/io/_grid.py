@@ -1,5 +1,6 @@
 """The grid of text cells that every table is read into, and the limits on its size."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ MAX_BYTES = 250_000_000
 MAX_ROWS = 5_000_000
 MAX_CELLS = 30_000_000
 
+FOOTNOTE = re.compile(r"(?i)(sources?|notes?):(?!\S)")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
 
 

@@ -85,6 +85,13 @@ def _table(grid: Grid, options: Options) -> tuple[Table, list[str]]:
     positions = {"id": coded[0]} if coded else {"id": 0}
     if len(last) == 2 and not _CODED.search("".join(last)):
         positions = {"first": 0, "last": 1}
+        above = grid.row(start - 1)[0] if start else ""
+        if above and not (_CODED.search(above) or options.get("header")):
+            raise grid.ledger.error(
+                f"{above!r} may be a title or a student. Write it like the names below, or delete "
+                "it.",
+                grid.lines[start - 1],
+            )
     header = (
         start if _starts_with_header(grid.rows(slice(start, None)), positions, options) else None
     )

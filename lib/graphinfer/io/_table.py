@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from graphinfer._arguments import some, suggestion
-from graphinfer.io._grid import Grid
+from graphinfer.io._grid import FOOTNOTE, Grid
 from graphinfer.io._headers import (
     HEADER_ROWS,
     NUMERAL,
@@ -21,8 +21,6 @@ from graphinfer.io._headers import (
     starts_with_header,
 )
 from graphinfer.io._options import SETTINGS, Options
-
-_FOOTNOTE = re.compile(r"(?i)(sources?|notes?):(?!\S)")
 
 
 class Table:
@@ -57,7 +55,7 @@ class Table:
         required = [self.roles[role] for role in schema.required]
         if header is not None:
             self._drop_repeats(required[0])
-        if not self.grid.codes.all() or (len(self) and _FOOTNOTE.match(self.grid.row(-1)[0])):
+        if not self.grid.codes.all() or (len(self) and FOOTNOTE.match(self.grid.row(-1)[0])):
             self._drop_remarks(required)
         self._drop_totals(required)
         self.filtered = {self._filter(*key, values) for key, values in options.filters.items()}
@@ -195,7 +193,7 @@ class Table:
             code, *others = codes[end - 1]
             # A short text, or one that other rows use, is an id in a faulty row.
             remark = not any(others) and re.search(r":\s|\s\S+\s", texts[code])
-            if not _FOOTNOTE.match(texts[code]):  # The separator may have split such a line.
+            if not FOOTNOTE.match(texts[code]):  # The separator may have split such a line.
                 if not remark or (codes[:, required] == code).sum() > 1:
                     break
             end -= 1

@@ -8,7 +8,7 @@ from itertools import chain, islice, zip_longest
 import numpy as np
 import pandas as pd
 
-from graphinfer.io._grid import MAX_CELLS, MAX_ROWS, Grid, check_size, make_grid
+from graphinfer.io._grid import FOOTNOTE, MAX_CELLS, MAX_ROWS, Grid, check_size, make_grid
 from graphinfer.io._headers import HEADER_ROWS
 from graphinfer.io._options import SEPARATORS, Options
 from graphinfer.io._receipt import Ledger
@@ -69,9 +69,13 @@ def _incidental(mark: str, lines: list[str]) -> bool:
 
 def _separator(ledger: Ledger, sample: list[str], options: Options, spaces: bool) -> str:
     """Return the separator. clevercsv chooses, unless there is only one candidate."""
+    sample = [line for line in sample if not FOOTNOTE.match(line)] or sample
     text = _CELL.sub("x", "\n".join(sample))  # Quoted marks and decimal commas separate nothing.
     lines = [line.strip(" ") for line in text.split("\n")]
     marks = [mark for mark in ",;\t|" if mark in text and _separates(mark, lines)]
+    throughout = [mark for mark in marks if all(mark in line for line in lines)]
+    if len(throughout) == 1 and f"{throughout[0]} " not in lines[0]:
+        marks = throughout  # The others are in the ids, since the header lacks them.
     if "\t" in marks and not re.search(r"[,;]\t|\t[,;|]", text):
         if _separates("\t", [line.strip() for line in lines]):
             marks = ["\t"]  # Ids and notes may hold bars or commas, but hardly tabs.
@@ -85,7 +89,7 @@ def _separator(ledger: Ledger, sample: list[str], options: Options, spaces: bool
         mark = (dialect and dialect.delimiter) or ""
     if spaces and mark not in ("", " "):
         spaced = [bool(_SPACED.fullmatch(line)) for line in lines if mark in line]
-        if " " in marks or 2 * sum(spaced) >= len(spaced):
+        if " " in marks or 2 * sum(spaced) > len(spaced):
             name = next(name for name in SEPARATORS if SEPARATORS[name] == mark)
             raise ledger.error(
                 f"rows such as {sample[-1]!r} may be split at the spaces or at the {name}. "
