@@ -2,7 +2,8 @@
 
 These are wall-clock seconds, the least of three runs, with each function's `workers` set to 1 and
 to 2. The scan, the epidemics and the lifting run on a graph of 20,000 nodes with hubs. The
-comparisons are of graphs of 600 nodes and density 0.1, and the ERGM is of 100 nodes.
+comparisons are of graphs of 600 nodes and density 0.1, and the ERGM is of 100 nodes. Checking and
+converting the input, and fitting the observed graphs, take one core, so short jobs gain less.
 """
 
 import time
@@ -28,10 +29,11 @@ def rows() -> Iterator[Row]:
         "`graphlets.estimate`": partial(gi.graphlets.estimate, big, 4, n_samples=4_000_000),
         "`ergm.simulate`": partial(gi.ergm.simulate, *model, n_samples=10_000),
         "`compare.two_sample`": partial(gi.compare.two_sample, G, H),
-        "`compare.two_sample`, blocks": partial(
+        "`compare.two_sample`, blocks, 199 resamples,": partial(
             gi.compare.two_sample, G, H, model="blocks", n_resamples=199
         ),
-        "`compare.matched`": partial(gi.compare.matched, G, H, n_resamples=199),
+        "`compare.matched`": partial(gi.compare.matched, G, H),
+        "`compare.matched`, 199 resamples,": partial(gi.compare.matched, G, H, n_resamples=199),
     }
     for name, job in jobs.items():
         one, two = (seconds(partial(job, rng=1, workers=w), 3, time.perf_counter) for w in (1, 2))

@@ -5,7 +5,7 @@ entries to 1, and multiply by the counts. The other peer is igraph's `neighborho
 is already built, with numpy to add up its lists. Every node has 8 arcs to random heads, or there
 are 8 on average and hubs: the chance of being an arc's end falls as rank to the power -0.5.
 Both sides wait on memory, and their ratio varies between runs, so these times are the medians of
-seven rounds in which the two take turns.
+seven rounds in which the two take turns. At radius 1, scipy's matrix of balls is just A + I.
 
 The circular scan is the whole call on New York's 281 tracts. Its peer is a plain numba loop that
 scores every circle in one replicate after another, with sorting left out of its time. Both are
@@ -70,6 +70,12 @@ def ball_sums() -> Iterator[Row]:
         listed = run_igraph("balls", graph, cases=cases)
         assert np.array_equal(ours(), listed["answer"])
         yield Row(job, time, "s", "igraph", listed["seconds"], 2)
+    graph = arcs(10**5, 0.0, rng)
+    for radius in (1, 2):
+        ours, peer = (partial(f, graph, radius=radius) for f in (gi.scan.balls, scipy_balls))
+        assert not (ours() != peer()).nnz
+        job = f"The matrix of radius-{radius} balls, 1e5 nodes"
+        yield Row(job, seconds(ours), "s", "scipy sparse", seconds(peer), 2)
 
 
 @numba.njit

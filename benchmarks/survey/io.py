@@ -11,7 +11,7 @@ import pandas as pd
 import graphinfer as gi
 from benchmarks.survey import NO_GRAPH, Case, Input
 
-FILES = tuple((kind, "networkx") for kind in ("sparse", "hubs", "dense"))
+FILES = tuple((kind, "") for kind in ("sparse", "hubs", "dense"))
 
 
 def _edges(graph: nx.Graph) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Timing one case of the survey."""
 
+import gc
 import inspect
 import time
 from collections.abc import Callable
@@ -15,11 +16,13 @@ def takes_workers(call: partial) -> bool:
 
 def least(call: Callable[[], Any], clock: Callable[[], float] = time.process_time) -> float:
     """Return the least time of up to five calls, stopping once they have taken 0.2 seconds."""
+    gc.freeze()  # Else the collector walks the survey's other inputs, on this call's clock.
     times: list[float] = []
     while len(times) < 5 and sum(times) < 0.2:
         start = clock()
         call()
         times.append(clock() - start)
+    gc.unfreeze()
     return min(times)
 
 

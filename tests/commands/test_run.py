@@ -74,6 +74,12 @@ def test_a_saved_table_is_whole_and_marked_as_utf8(toy):
     assert "The first 30 of 40 rows" in toy.read("out/toy.html")
 
 
+def test_text_printed_in_pieces_is_shown_whole_and_in_its_place(toy):
+    toy.edit("print(doubled)", "print(1, flush=True); print(2); page.say('Then'); print(3)")
+    toy.run(*RUN)
+    assert "<pre>1\n2\n</pre><p>Then</p>\n<pre>3\n</pre>" in toy.read("out/toy.html")
+
+
 def test_an_output_folder_that_is_a_file_is_refused_before_the_run(toy):
     toy.write("out", "")
     assert "is a file" in toy.run(*RUN, "-p", "mode", "slow", status=2)

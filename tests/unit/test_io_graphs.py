@@ -461,7 +461,7 @@ def test_a_comment_after_an_id_does_not_make_a_new_node(save):
 
 
 def test_the_commas_of_footnotes_are_no_separators(save):
-    text = '"Ray, Al" "Li, Bo"\n"Li, Bo" "Po, Ed"\n\nNote: a, b\nNote: c, d\nSource: e, f\n'
+    text = '"Ray, Al" "Li, Bo" 1\n"Li, Bo" "Po, Ed" 2\n\nNote: a, b\nNote: c, d\nNote: e, f\n'
     assert set(gi.read_graph(save(text))) == {"Ray, Al", "Li, Bo", "Po, Ed"}
 
 

@@ -82,7 +82,20 @@ def execute(name: str, chapter: NotebookNode, *, progress: bool = False) -> Note
         ) from None
     for cell in done.cells:
         cell.metadata = NotebookNode(tags=cell.metadata.get("tags", []))
+    for cell in chapters.code_cells(done):
+        cell.outputs = _joined(cell.outputs)
     return chapters.notebook(done.cells)
+
+
+def _joined(outputs: list[NotebookNode]) -> list[NotebookNode]:
+    """Join printed text that the kernel sent in pieces, as it does when a cell is slow."""
+    joined: list[NotebookNode] = []
+    for output in outputs:
+        if joined and output.output_type == "stream" and joined[-1].get("name") == output.name:
+            joined[-1].text += output.text
+        else:
+            joined.append(output)
+    return joined
 
 
 def checksum(path: Path) -> str:
