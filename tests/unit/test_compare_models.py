@@ -5,7 +5,7 @@ from itertools import combinations, permutations
 import networkx as nx
 import numpy as np
 import pytest
-from scipy import special, stats
+from scipy import sparse, special, stats
 from scipy.spatial.distance import squareform
 
 from benchmarks import network_pairs as pairs
@@ -273,3 +273,19 @@ def test_latent_resamples_keep_the_density_of_the_data(model, scenario):
     assert "pooled density" in parts.method
     pool = parts.simulate.args[0]
     assert np.array_equal(pool, np.concatenate([fit.positions for fit in parts.observed]))
+
+
+@pytest.mark.parametrize("n", [10_000, 20_000, 22_857, 50_000])
+def test_a_large_graph_with_two_kinds_of_node_keeps_a_positive_covariance(n):
+    clique = sparse.coo_array(1 - np.eye(400))
+    clique.resize(n, n)
+    estimate = Counter(adjacency(clique)).densities()
+    errors = np.sqrt(np.diag(estimate.covariance))
+    assert np.linalg.eigvalsh(estimate.covariance / np.outer(errors, errors)).min() > 0
+    assert _chance_of_first((estimate, estimate), (n, n)) == 0.5
+
+
+def test_the_origin_stays_put_in_single_precision():
+    z = np.array([0, 0.5j], np.complex64)
+    assert Plane(True).to_disc(z) == pytest.approx([0, 1j * np.tanh(0.25)])
+    assert Plane(True).from_disc(z) == pytest.approx([0, 2j * np.arctanh(0.5)])

@@ -19,6 +19,10 @@ from graphinfer.compare._parts import Account, Parts, shuffled_decks
 SHAPES = ("edge", "two-star", "triangle")
 POWERS = np.array([1, 1 / 2, 1 / 3])
 MAX_PATHS = 2_000_000_000
+#: Each node may add this relative error to a sum of squares, and variances are raised by at least
+#: that. If nodes are of only two kinds the three counts are perfectly correlated, and rounding
+#: could otherwise leave a covariance with a negative determinant.
+ROUNDING = 1e-15
 
 
 class Densities(NamedTuple):
@@ -151,7 +155,7 @@ def _jackknife(counts: np.ndarray, copies: np.ndarray) -> tuple[np.ndarray, ...]
             values[b, s] = mean[s, b] / through[s]
             # Allow for one more copy, so that a count of zero is not taken to be free of error.
             members = 2 if s == 0 else 3
-            scatter[s, s, b] += members
+            scatter[s, s, b] += max(members, nodes * ROUNDING * scatter[s, s, b])
             unit[b, s] = members / (n * through[s])
             for t in range(s + 1):
                 entry = (n - 1) / n * scatter[s, t, b] / (without[s] * without[t])

@@ -14,7 +14,7 @@ from graphinfer._arguments import choice, number
 
 
 def _with_radius(z: Any, change: Callable[[Any], Any]) -> Any:
-    r = np.abs(z) + 1e-300
+    r = np.asarray(np.abs(z), float) + 1e-300  # Single precision would lose the addition.
     return z * (change(r) / r)
 
 
