@@ -206,7 +206,8 @@ def _risk(score: np.ndarray) -> np.ndarray:
 
 def _dates(first: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Return a random day in each of these years or months."""
-    start, stop = first.astype("datetime64[D]"), (first + 1).astype("datetime64[D]")
+    following = (first.astype(np.int64) + 1).astype(first.dtype)
+    start, stop = first.astype("datetime64[D]"), following.astype("datetime64[D]")
     return (start + random.integers((stop - start).astype(int))).astype("datetime64[s]")
 
 
