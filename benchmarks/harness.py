@@ -83,8 +83,9 @@ def run_script(script: str, *arguments: Any, peer: str | None = None) -> Any:
     It runs in a peer's environment, or else in a fresh process of ours, as measuring memory needs.
     """
     python = sys.executable if peer is None else peer_python(peer)
+    shell = ["sh", "-c", '"$@"; exit', "sh"]  # A direct child would inherit our peak memory.
     done = subprocess.run(
-        [python, ROOT / "benchmarks" / "scripts" / script, *map(str, arguments)],
+        [*shell, python, ROOT / "benchmarks" / "scripts" / script, *map(str, arguments)],
         env=os.environ | ONE_THREAD,
         stdout=subprocess.PIPE,
         check=True,
