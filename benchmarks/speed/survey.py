@@ -4,7 +4,7 @@ A function of a graph gets a sparse uniform graph, a sparse one with hubs, and o
 each from networkx and as a sparse array, where it takes them. All have four edges for each unit of
 size, so the dense graph has fewer nodes. The table gives the least and the most CPU time on one
 core over those inputs; `python -m benchmarks.survey SUBJECT` prints them all. The second core's
-gain is in wall-clock time, on the slowest input.
+gain is in wall-clock time, on the slowest input. A job that does not resample gains nothing.
 
 A first call is in wall-clock seconds in a new process, with importing the library and building the
 input. It is timed from numba's cache for every function. It is timed from an empty cache for each
