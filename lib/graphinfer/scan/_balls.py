@@ -118,6 +118,20 @@ def _search(
     return steps
 
 
+@kernel
+def _neighbourhoods(
+    indptr: np.ndarray, indices: np.ndarray, centres: np.ndarray, keep: np.ndarray
+) -> None:
+    """Write each centre to ``keep``, and then its neighbours."""
+    kept, one = np.uint64(0), np.uint64(1)
+    for centre in centres:
+        keep[kept] = centre
+        kept += one
+        for at in range(np.uint64(indptr[centre]), np.uint64(indptr[centre + 1])):
+            keep[kept] = indices[at]
+            kept += one
+
+
 @dataclass(frozen=True)
 class Balls:
     """The balls of a graph at rising radii. Ball b has centre ``b // len(radii)``."""
@@ -143,6 +157,11 @@ class Balls:
         if edges.n * len(radii) > MAX_BALLS:
             raise ValueError(f"The limit is {MAX_BALLS:,} balls: one for each node and radius.")
         return cls(edges, np.array(radii))
+
+    @property
+    def _adjacent(self) -> bool:
+        """Whether each ball is a node and its neighbours, which hold no repeats to search for."""
+        return self.radii.tolist() == [1]
 
     def _layout(self, *values: np.ndarray) -> tuple[np.ndarray, ...]:
         """Prepare to sum up to two arrays. Two travel as one complex array."""
@@ -177,8 +196,10 @@ class Balls:
 
     def sums(self, *values: np.ndarray, workers: int = 1) -> tuple[np.ndarray, ...]:
         """Return every ball's size and its sums of up to two arrays, storing no members."""
+        if self._adjacent and not values:
+            return (self.graph.degrees + 1,)
         layout = self._layout(*values)
-        if self.radii.tolist() == [1]:  # A node and its neighbours hold no repeats to search for.
+        if self._adjacent:
             _, _, own, _, row_sums = layout
             sizes, sums = self.graph.degrees + 1, own + row_sums
         else:
@@ -199,10 +220,15 @@ class Balls:
     def windows(self, sizes: np.ndarray, centres: np.ndarray | None = None) -> Windows:
         """Store the members of the balls around some centres, given every ball's size."""
         centres = np.arange(self.graph.n) if centres is None else centres
-        starts = np.concatenate([[0], self._largest(sizes)[centres].cumsum(dtype=np.int64)])
+        largest = self._largest(sizes)[centres]
+        starts = np.concatenate([[0], largest.cumsum(dtype=np.int64)])
         self._refuse_past(starts[-1])
         members = np.empty(starts[-1], np.int32)
-        sizes, _, _ = self._search(self._layout(), centres, members)
+        if self._adjacent:
+            _neighbourhoods(self.graph.indptr, self.graph.indices, centres, members)
+            sizes = largest.astype(np.int32)
+        else:
+            sizes, _, _ = self._search(self._layout(), centres, members)
         return Windows(members, starts, np.arange(len(centres) + 1) * len(self.radii), sizes)
 
     def membership(self, sizes: np.ndarray, which: np.ndarray) -> sparse.csr_array:
