@@ -133,6 +133,21 @@ def test_the_matched_sums_match_dense_algebra():
         assert found[3:] == pytest.approx(fine.sum(axis=1))
 
 
+@pytest.mark.parametrize("n_blocks", [1, 3, 6, 10])
+def test_the_matched_basis_of_a_large_graph_matches_the_dense_solver(n_blocks):
+    block = np.arange(600) % n_blocks
+    chances = np.where(block[:, None] == block, 0.6, 0.02)
+    one, two = np.triu(np.random.default_rng(n_blocks).random((2, 600, 600)) < chances, 1)
+    one, two = (one | one.T).astype(float), (two | two.T).astype(float)
+    changed = (one != two).sum(axis=1)
+    basis = _matched._basis(sparse.csr_array(one + two), changed)
+    values, vectors = np.linalg.eigh(one + two)
+    noise = 2.1 * np.sqrt(np.average(changed, weights=changed))
+    assert basis.shape[1] == np.count_nonzero(np.abs(values) > noise) >= n_blocks
+    planted = vectors[:, -n_blocks:]
+    assert np.abs(basis @ basis.T @ planted - planted).max() < 1e-4
+
+
 @pytest.mark.parametrize("plane", PLANES)
 def test_compiled_chances_and_densities_match_the_plane(plane):
     z = np.random.default_rng(1).normal(size=(45, 2)) @ [2, 2j]

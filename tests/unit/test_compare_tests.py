@@ -164,7 +164,8 @@ def test_matched_follows_ids_and_names_a_mismatch():
     shuffled.add_edges_from(H.edges)
     one, two = (matched(G, other, n_resamples=60, rng=1) for other in (H, shuffled))
     assert np.array_equal(one.null_distribution, two.null_distribution)
-    assert one.differences.at[3, "ties lost"] == len(set(G[3]) - set(H[3]))
+    for node, lost, gained in one.differences[["ties lost", "ties gained"]].itertuples():
+        assert (lost, gained) == (len(G[node].keys() - H[node]), len(H[node].keys() - G[node]))
     assert matched(G, G, n_resamples=9).pvalue == 1
     with pytest.raises(ValueError, match="only the first graph has 4, and only the second.*'four'"):
         matched(G, nx.relabel_nodes(H, {4: "four"}))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg
+from scipy import linalg, sparse
 
 from graphinfer._arguments import integer, level
 from graphinfer._compiled import kernel
@@ -88,10 +88,10 @@ def matched(
     n_resamples = integer(f"n_resamples, for {n:,} nodes,", n_resamples, 1, MAX_STORED // n)
 
     one, two = (from_codes(found, n) for found in codes)
-    basis = _basis(one + two)
-    changed = np.setxor1d(codes[0], codes[1], assume_unique=True)
-    ends = np.array(np.divmod(changed, n), np.uint16)
-    signs = np.where(np.isin(changed, codes[1], assume_unique=True), 1.0, -1.0)
+    changes = sparse.triu(two - one)
+    ends, signs = np.array([changes.row, changes.col], np.uint16), changes.data
+    lost, gained = (np.bincount(ends[:, signs == sign].ravel(), minlength=n) for sign in (-1, 1))
+    basis = _basis(one + two, lost + gained)
     if beyond_density and len(signs):
         signs -= signs.mean()
     task = partial(_swapped, ends, signs, basis, beyond_density)
@@ -104,14 +104,14 @@ def matched(
     pvalue = monte_carlo_pvalue(overall[0], overall[1:])
     if pvalue <= alpha < monte_carlo_pvalue(z[0, :2].max(), overall[1:]):
         # Only the eigenvalue saw the change, so the estimates need its directions too.
-        basis = linalg.orth(np.hstack([basis, _basis(two - one)]))
+        basis = linalg.orth(np.hstack([basis, _basis(two - one, lost + gained)]))
         total = _sums(ends, signs[None], basis)[0, 1]
     highest = np.sort(by_node[1:].max(axis=1))
     beyond = n_resamples - np.searchsorted(highest, tie_floor(by_node[0]))
     table = pd.DataFrame(
         {
-            "ties lost": (one > two).sum(axis=1),
-            "ties gained": (two > one).sum(axis=1),
+            "ties lost": lost,
+            "ties gained": gained,
             "z": by_node[0],
             "adjusted p": (1 + beyond) / (1 + n_resamples),
         },
@@ -140,18 +140,22 @@ def _standardised(sums: np.ndarray) -> np.ndarray:
     return z * np.sqrt(len(z) / np.maximum(len(z) - 1 - z**2, 1e-4))
 
 
-def _basis(total: Any) -> np.ndarray:
-    """Return the eigenvectors of the graphs' sum or difference that stand clear of the noise."""
-    n = total.shape[0]
+def _basis(total: Any, variance: np.ndarray) -> np.ndarray:
+    """Return the eigenvectors of the graphs' sum or difference that stand clear of the noise.
+
+    A node's ties that are in only one graph estimate its row's ``variance``.
+    """
+    n, noise = len(variance), 2.1 * np.sqrt(variance @ variance / max(variance.sum(), 1))
     if n <= 500 or not total.nnz:
         values, vectors = np.linalg.eigh(total.toarray()) if total.nnz else ([0.0], np.eye(n, 1))
     else:
         from scipy.sparse.linalg import eigsh
 
-        values, vectors = eigsh(total, MAX_RANK + 1, v0=np.cos(np.arange(n) ** 2), tol=1e-3)
+        for wanted in (6, MAX_RANK + 1):  # Those within the noise are the slow ones to find.
+            values, vectors = eigsh(total, wanted, v0=np.cos(np.arange(n) ** 2), tol=1e-3)
+            if np.abs(values).min() < noise:
+                break
     sizes = np.abs(values)
-    variance = (abs(total) == 1).sum(axis=1)  # Ties in one graph only estimate a row's variance.
-    noise = 2.1 * np.sqrt(variance @ variance / max(variance.sum(), 1))
     ranked = np.append(np.sort(sizes)[::-1], np.zeros(MAX_RANK))
     # Tied eigenvalues go in or out together, so that rounding cannot choose among them.
     floor = min(max(noise, ranked[MAX_RANK]) + 1e-8, ranked[0] - 1e-8)
@@ -179,7 +183,7 @@ def _sums(ends: np.ndarray, signs: np.ndarray, basis: np.ndarray) -> np.ndarray:
 
     Each row of ``signs`` is one difference of graphs: its values at the pairs ``ends``.
     """
-    count, rows, signs = len(signs), basis.T.copy(), signs.T.copy()
+    count, rows, signs = len(signs), basis.T.copy(), signs.T.astype(float, order="C")
     images = _times(ends, signs, rows[:, :, None].repeat(count, axis=2))
     coarse, by_node = _absolute_sums(*_factors(images.transpose(2, 0, 1).copy(), basis), rows)
     vectors = np.cos(np.arange(len(basis)) ** 2)[None, :, None].repeat(count, axis=2)
@@ -241,4 +245,5 @@ def _swapped(
 ) -> np.ndarray:
     if keep_totals:
         return _sums(ends, rng.permuted(np.tile(signs, (size, 1)), axis=1), basis)
-    return _sums(ends, 2.0 * rng.integers(2, size=(size, len(signs))) - 1, basis)
+    coins = rng.integers(2, size=(size, len(signs)), dtype=np.int32).astype(np.int8)
+    return _sums(ends, 2 * coins - 1, basis)
