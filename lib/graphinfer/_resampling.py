@@ -4,7 +4,9 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache, lru_cache
+from threading import Lock
 from typing import Any, TypeVar
 
 import joblib
@@ -48,6 +50,26 @@ def _blas(n_modules: int) -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+_limits: list[Any] = []  # One for each caller that is inside `one_blas_thread`
+_limiting = Lock()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Keep BLAS from starting threads of its own, until the last caller in any thread is done.
+
+    The limit belongs to the process. Undoing limits in the reverse of the order in which they were
+    set, whoever leaves first, is what restores the user's own.
+    """
+    with _limiting:
+        _limits.append(_blas(len(sys.modules)).limit(limits=1))
+    try:
+        yield
+    finally:
+        with _limiting:
+            _limits.pop().restore_original_limits()
+
+
 _cores = cache(joblib.cpu_count)  # It heeds a container's quota.
 
 
@@ -82,7 +104,7 @@ def spread(
     """
     if workers != -1:
         integer("workers (or -1, for every core)", workers, 1)
-    with progress(len(jobs), label) as bar, _blas(len(sys.modules)).limit(limits=1):
+    with progress(len(jobs), label) as bar, one_blas_thread():
         for result in _results(task, jobs, workers, slow):
             bar.update()
             yield result

@@ -1,6 +1,7 @@
 """The pooled-estimate test: estimate, measure a distance, and simulate from the pool."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -11,7 +12,14 @@ import pandas as pd
 
 from graphinfer._arguments import choice, integer, level
 from graphinfer._graphs import Adjacency, GraphLike
-from graphinfer._resampling import MAX_RESAMPLES, Seed, batches, monte_carlo_pvalue, tie_floor
+from graphinfer._resampling import (
+    MAX_RESAMPLES,
+    Seed,
+    batches,
+    monte_carlo_pvalue,
+    one_blas_thread,
+    tie_floor,
+)
 from graphinfer.compare._inputs import NAMES, dense, refuse_large, ties
 from graphinfer.compare._parts import Account, Pair, Parts, resample_nodes
 from graphinfer.compare._result import Comparison
@@ -157,7 +165,8 @@ def two_sample(
 
     if estimate is None:
         build = import_module(f"graphinfer.compare.{module}").parts
-        parts = build(graphs, **{name: options[name] for name in accepted})
+        with one_blas_thread() if workers == 1 else nullcontext():
+            parts = build(graphs, **{name: options[name] for name in accepted})
         if callable(distance):
             parts = replace(parts, distance=distance, method=f"{model}, with your own distance")
     elif callable(distance) and model == "densities":
