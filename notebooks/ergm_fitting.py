@@ -938,16 +938,27 @@ def candidates(counts, n, truth, rng):
 
 # %%
 rng = np.random.default_rng([seed, 12])
-errors, observed = {}, {}
+observed, trials = {}, {}
 for name, n in pd.MultiIndex.from_product([MODELS, SIZES]):
     truth = ergm.to_natural(MODELS[name], n)
     observed[name, n] = drawn = run(n, truth, n, replicates, rng, burn_in=40, keep_graphs=True)
     for i, G in enumerate(drawn.graphs):
         counts = drawn.statistics.iloc[i]
         for fitted_by, coef in candidates(counts.iloc[:3], n, truth, rng):
-            means = run(G, coef, n, 5, rng).statistics.mean()
-            errors[name, fitted_by, n, i] = abs(means / counts - 1)
-errors = 100 * pd.DataFrame(errors).T.rename_axis(["model", "fit", "n", "graph"])
+            trials[name, fitted_by, n, i] = G, coef, counts
+
+# %% [markdown]
+# Step 4 takes most of the time, so `page.each` shares it among the computer's cores.
+
+
+# %%
+def relative_error(trial, rng):
+    G, coef, counts = trial
+    return abs(run(G, coef, G.shape[0], 5, rng).statistics.mean() / counts - 1)
+
+
+keys = pd.MultiIndex.from_tuples(trials, names=["model", "fit", "n", "graph"])
+errors = 100 * pd.DataFrame(page.each(relative_error, trials.values(), rng=rng), keys)
 ours = errors.groupby(["model", "fit", "n"]).mean()
 
 # %% tags=["hide-input"]

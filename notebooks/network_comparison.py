@@ -767,20 +767,21 @@ for name, (whole, product) in sides.items():
 # A test's *size* is how often it rejects when the sources are the same, and should not exceed the
 # level. Its *power* is how often it rejects when they differ. We estimate both by drawing many
 # synthetic pairs. To save time each test uses few resamples, which costs a little power, and stops
-# once it can no longer reject.
+# once it can no longer reject. `page.each` shares the pairs among the computer's cores.
 
 
 # %%
 def rates(first, second, rng, **options):
     """Return the shares of pairs that a test rejects, and that it refuses."""
     options |= {"n_resamples": int(np.ceil(1 / alpha)) - 1, "stop_early": True, "alpha": alpha}
-    rejected = refused = 0
-    for _ in range(n_repetitions):
+
+    def one_pair(_, rng):
         try:
-            rejected += gi.compare.two_sample(first(rng), second(rng), rng=rng, **options).rejected
+            return gi.compare.two_sample(first(rng), second(rng), rng=rng, **options).rejected, 0
         except gi.compare.MisfitError:
-            refused += 1
-    return rejected / n_repetitions, refused / n_repetitions
+            return 0, 1
+
+    return np.mean(page.each(one_pair, range(n_repetitions), rng=rng), axis=0).tolist()
 
 
 # %% tags=["hide-input"]

@@ -1,4 +1,4 @@
-"""What a chapter shows: sentences, figures, sliders and tables.
+"""What a chapter shows (sentences, figures, sliders and tables), and how it repeats a simulation.
 
 Each output looks the same in JupyterLab, on the site, in a report and on a slide. Its plain-text
 form is what the regression tests compare, and its metadata is what the commands collect.
@@ -17,6 +17,7 @@ from IPython.display import display
 from PIL import Image
 
 from graphinfer._arguments import choice
+from graphinfer._resampling import Seed, generator, spread
 from graphinfer._spreadsheet import to_csv
 from graphinfer.plots import use_style
 
@@ -33,6 +34,20 @@ def setup() -> None:
     """Prepare a chapter: apply the book's figure style."""
     plt.get_backend()  # Loading Jupyter's backend resets the style, so let that happen first.
     use_style()
+
+
+def each(task: Callable[[Any, Any], Any], cases: Iterable[Any], *, rng: Seed) -> list[Any]:
+    """Return ``task(case, generator)`` for each case, computed in threads on every core.
+
+    Each case has a random stream of its own, so the results do not depend on the number of cores.
+    A task should return its results, and neither draw nor print.
+
+    >>> each(lambda n, rng: len(rng.random(n)), [3, 5], rng=1)
+    [3, 5]
+    """
+    cases = list(cases)
+    jobs = list(zip(cases, generator(rng).spawn(len(cases)), strict=True))
+    return list(spread(task, jobs, label="simulating"))
 
 
 def text(value: Any) -> str:

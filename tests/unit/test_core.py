@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from threadpoolctl import threadpool_info, threadpool_limits
 
+from graphinfer import page
 from graphinfer._graphs import adjacency
 from graphinfer._resampling import batches, monte_carlo_pvalue, spread
 from graphinfer._slices import in_time_order
@@ -102,6 +104,28 @@ def test_a_failing_task_stops_the_jobs_that_wait(error):
     with pytest.raises(RuntimeError if error is StopIteration else error):
         list(spread(task, [(number,) for number in range(1000)], workers=2))
     assert len(started) < 1000
+
+
+def blas_threads():
+    return {lib["num_threads"] for lib in threadpool_info() if lib["user_api"] == "blas"}
+
+
+def test_overlapping_jobs_give_blas_its_threads_back():
+    with threadpool_limits(2, "blas"):
+        first, second = (spread(blas_threads, [(), ()], workers=1) for _ in range(2))
+        assert next(first) == next(second) == {1}
+        first.close()  # The first in is the first out, as can happen between a user's threads.
+        assert list(second) == [{1}]
+        assert blas_threads() == {2}
+
+
+def test_each_case_of_a_simulation_has_its_own_stream():
+    def draw(seconds, rng):
+        time.sleep(seconds)
+        return rng.random()
+
+    expected = [rng.random() for rng in np.random.default_rng([1, 2]).spawn(3)]
+    assert page.each(draw, [0.05, 0, 0], rng=[1, 2]) == expected
 
 
 def test_the_pvalue_counts_the_observation_and_rounded_ties():
