@@ -1291,7 +1291,8 @@ page.table(
     visits,
     "Locations to visit, cluster by cluster. A cluster's centre comes first, even with no case, "
     "as it links the others. They follow by their score, which measures their own excess of "
-    "cases inside the clusters, roughly in standard deviations. Those with none come last."
+    "cases inside the clusters, roughly in standard deviations. Those with none come last. "
+    "A location in several clusters is listed once, with the first of them."
     if len(visits)
     else "No ball was rejected, so there are no locations to visit.",
     name="visits",

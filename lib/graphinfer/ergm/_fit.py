@@ -114,7 +114,8 @@ def fit(
     ------
     DegeneracyError
         If the estimate is infinite, or if the model cannot produce graphs like this one. The
-        search is bounded, and the message suggests another model.
+        search is bounded, but close to a phase transition it can take a minute on 100 nodes,
+        since slow chains sometimes settle. The message suggests another model.
     ValueError
         For a bad graph or formula, terms that cannot be told apart, or a fit predicted to take
         over 3 hours.
