@@ -1,8 +1,8 @@
-"""Two-sample tests beside graspologic 3.4.4, with 199 resamples on one thread.
+"""Two-sample tests.
 
-Times are CPU seconds after a warm-up call, and ours include choosing and checking the model. The
-peer is `latent_distribution_test` in two dimensions, or `latent_position_test` for matched nodes.
-It permutes embedded points, where our model-based tests refit two graphs in every resample.
+Every test has 199 resamples, and our times include choosing and checking the model. The peer is
+graspologic's `latent_distribution_test` in two dimensions, or `latent_position_test` for matched
+nodes. It permutes embedded points, where our model-based tests refit two graphs in every resample.
 
 The graphs are synthetic. Each pair comes from two different sources, and at 1,000 nodes both tools
 must reject. The tests use different statistics, so their p-values are not expected to agree.

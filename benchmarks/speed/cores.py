@@ -1,6 +1,6 @@
-"""Resampling on one core and on two.
+"""Resampling on two cores.
 
-These are wall-clock seconds, the least of three runs, with each function's `workers` set to 1 and
+These are wall-clock times, the least of three runs, with each function's `workers` set to 1 and
 to 2. The scan, the epidemics and the lifting run on a graph of 20,000 nodes with hubs. The
 comparisons are of graphs of 600 nodes and density 0.1, and the ERGM is of 100 nodes. Checking and
 converting the input, and fitting the observed graphs, take one core, so short jobs gain less.

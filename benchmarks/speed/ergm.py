@@ -1,11 +1,11 @@
-"""ERGM simulation and fitting beside ergmx 0.5.0, in CPU time on one thread.
+"""ERGMs.
 
-Simulation is scored in effective samples a second for the worst statistic, by one estimator for
-both tools, after checking that their means agree. Ours is a default call, with its burn-in. ergmx
-starts from a typical graph with no burn-in, and is scored with the better of its tie/no-tie and
-triadic proposals. The dense models are the chapter's. The sparse ones are edges + nodematch +
-gwesp(0.25), on a synthetic school and, if GRAPHINFER_BENCH_DATA holds them, on statnet's
-faux.mesa.high and faux.magnolia.high.
+The peer is ergmx 0.5.0. Simulation is scored in effective samples a second for the worst statistic,
+by one estimator for both tools, after checking that their means agree. Ours is a default call, with
+its burn-in. ergmx starts from a typical graph with no burn-in, and is scored with the better of its
+tie/no-tie and triadic proposals. The dense models are the chapter's. The sparse ones are edges +
+nodematch + gwesp(0.25), on a synthetic school and, if GRAPHINFER_BENCH_DATA holds them, on
+statnet's faux.mesa.high and faux.magnolia.high.
 
 Maximum likelihood is timed at equal accuracy: ergmx runs with its defaults, on one chain and
 without the log-likelihood, and ours must then reach the mean effective size of its final samples.

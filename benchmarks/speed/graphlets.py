@@ -1,15 +1,16 @@
-"""Graphlets: CPU seconds on one thread, after compilation, the least of up to 20 runs.
+"""Graphlets.
 
-Our time is the whole call on a sparse array, checks included, unless the row says networkx. The
-peer is ORCA: its C++ code as the PyPI package orbit-count 0.1.0 builds it, and the Python port
-orca-graphlets 0.1.4. Each is timed in the same run, from an array of edges in memory, and must give
-the same counts, modulo 2^32 because orbit-count returns 32-bit integers that overflow at hubs. The
-rows beside orbit-count give both sides the same networkx graph, with numbered nodes and no weights,
-and call orbit-count's public function, `node_orbit_counts`; the others call its C++ routine alone.
-ORCA does more than we do, since it counts for every node separately. At k = 5 it is left out on the
-other graphs with large degrees, to keep the run short. The other peer is igraph's `motifs_randesu`,
-on a graph that is already built. It lists every subgraph, so it gets only the smaller graphs. Below
-about a hundred edges our time is mostly fixed, and most of that goes to making the Series.
+Each time is the least of up to 20 runs. Our time is the whole call on a sparse array, checks
+included, unless the row says networkx. The peer is ORCA: its C++ code as the PyPI package
+orbit-count 0.1.0 builds it, and the Python port orca-graphlets 0.1.4. Each is timed in the same
+run, from an array of edges in memory, and must give the same counts, modulo 2^32 because
+orbit-count returns 32-bit integers that overflow at hubs. The rows beside orbit-count give both
+sides the same networkx graph, with numbered nodes and no weights, and call orbit-count's public
+function, `node_orbit_counts`; the others call its C++ routine alone. ORCA does more than we do,
+since it counts for every node separately. At k = 5 it is left out on the other graphs with large
+degrees, to keep the run short. The other peer is igraph's `motifs_randesu`, on a graph that is
+already built. It lists every subgraph, so it gets only the smaller graphs. Below about a hundred
+edges our time is mostly fixed, and most of that goes to making the Series.
 
 The power-law graph is networkx's `powerlaw_cluster_graph(20000, 5, 0.5, seed=1)`, with 99,957
 edges. Other graphs come from GRAPHINFER_BENCH_DATA, if it holds them. The graph of ten million

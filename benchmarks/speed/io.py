@@ -1,4 +1,4 @@
-"""Reading a file into a networkx graph, beside networkx's own readers.
+"""Reading files.
 
 The edge lists are synthetic. Ends are drawn uniformly or, with hubs, from a power law, and loops
 and repeats are removed. Each reader's graph is first compared with the other's, edge by edge and

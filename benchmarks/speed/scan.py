@@ -1,11 +1,12 @@
-"""Scan statistics: CPU seconds on one thread, after compilation, the least of several runs.
+"""Scan statistics.
 
-Ball sums are timed from a sparse array, checks included, against scipy: square A + I, set its
-entries to 1, and multiply by the counts. The other peer is igraph's `neighborhood`, on a graph that
-is already built, with numpy to add up its lists. Every node has 8 arcs to random heads, or there
-are 8 on average and hubs: the chance of being an arc's end falls as rank to the power -0.5.
-Both sides wait on memory, and their ratio varies between runs, so these times are the medians of
-seven rounds in which the two take turns. At radius 1, scipy's matrix of balls is just A + I.
+Each time is the least of several runs. Ball sums are timed from a sparse array, checks included,
+against scipy: square A + I, set its entries to 1, and multiply by the counts. The other peer is
+igraph's `neighborhood`, on a graph that is already built, with numpy to add up its lists. Every
+node has 8 arcs to random heads, or there are 8 on average and hubs: the chance of being an arc's
+end falls as rank to the power -0.5. Both sides wait on memory, and their ratio varies between runs,
+so these times are the medians of seven rounds in which the two take turns. At radius 1, scipy's
+matrix of balls is just A + I.
 
 The circular scan is the whole call on New York's 281 tracts. Its peer is a plain numba loop that
 scores every circle in one replicate after another, with sorting left out of its time. Both are

@@ -1,4 +1,4 @@
-"""SIS epidemics beside EoN, in CPU seconds on one thread.
+"""SIS epidemics.
 
 Both tools start from networkx graphs, so our times include the conversion to arrays. Before a time
 is reported, the two mean case totals must agree within four standard errors.

@@ -1,10 +1,11 @@
-"""Every public function, at its usual size and at ten times that.
+"""Every public function.
 
-A function of a graph gets a sparse uniform graph, a sparse one with hubs, and one of density 0.3,
-each from networkx and as a sparse array, where it takes them. All have four edges for each unit of
-size, so the dense graph has fewer nodes. The table gives the least and the most CPU time on one
-core over those inputs; `python -m benchmarks.survey SUBJECT` prints them all. The second core's
-gain is in wall-clock time, on the slowest input. A job that does not resample gains nothing.
+Each is timed at its usual size and at ten times that. A function of a graph gets a sparse uniform
+graph, a sparse one with hubs, and one of density 0.3, each from networkx and as a sparse array,
+where it takes them. All have four edges for each unit of size, so the dense graph has fewer nodes.
+The table gives the least and the most CPU time on one core over those inputs; `python -m
+benchmarks.survey SUBJECT` prints them all. The second core's gain is in wall-clock time, on the
+slowest input. A job that does not resample gains nothing.
 
 A first call is in wall-clock seconds in a new process, with importing the library and building the
 input. It is timed from numba's cache for every function. It is timed from an empty cache for each
@@ -41,12 +42,12 @@ def _survey(case: Case) -> dict[str, str]:
         one, two = (least(partial(call, workers=w), time.perf_counter) for w in (1, 2))
         gain = f"{one / two:.1f}&nbsp;×"
     function, comma, variant = case.name.partition(",")
+    on = ", ".join(filter(None, (slowest.kind, slowest.form)))
     return {
         "Function": f"`{function}`{comma}{variant}",
         "Usual size": f"{case.size:,} {case.unit}" if case.size else "",
         "Time": _span(usual),
-        "At ten times": _span(larger) if case.size else "",
-        "Slowest on": ", ".join(filter(None, (slowest.kind, slowest.form))),
+        "At ten times (slowest on)": (_span(larger) if case.size else "") + (on and f" ({on})"),
         "Second core": gain,
     }
 

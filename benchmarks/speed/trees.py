@@ -1,4 +1,4 @@
-"""Exact errors in trees: grids of perfect trees, and trees of a million nodes.
+"""Exact errors in trees.
 
 We know of no package that computes these errors, so most rows are times against a fixed limit.
 The two with a peer compare with the few lines that a reader would write: iterating SciPy's binomial

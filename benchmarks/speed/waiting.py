@@ -1,6 +1,6 @@
-"""What a user of the commands waits for.
+"""Commands and chapters.
 
-These are wall-clock seconds of whole commands, once the library is compiled, and on two cores
+These are wall-clock times of whole commands, once the library is compiled, and on two cores
 unless a row says one. Memory is the peak of a command's largest process. A report is
 `graphinfer run --analysis-only` on synthetic files: graphs with hubs and four edges a node. The
 builds run in a copy of the project, and the cold one starts from an empty numba cache.

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from statistics import median
 from typing import Any
 
 import graphinfer
@@ -58,6 +59,9 @@ def parameters() -> str:
 def _figure(value: float | None, unit: str = "") -> str:
     if value is None:
         return ""
+    for small, smaller in ("s", "ms"), ("ms", "µs"):
+        if unit == small and value < 1:
+            value, unit = 1000 * value, smaller
     digits = f"{float(f'{value:.3g}'):,.0f}" if value >= 1000 else f"{value:.3g}"
     return f"{digits}&nbsp;{unit}" if unit else digits
 
@@ -66,7 +70,8 @@ def _measurement(row: dict[str, Any]) -> list[str]:
     target, ratio = "", _figure(row["ratio"], "×")
     if row["target"] is not None:
         sign = "≥" if row["higher_is_better"] or row["ratio"] else "≤"
-        target = f"{sign} {_figure(row['target'], '×' if row['ratio'] else '')}"
+        unit = "×" if row["ratio"] else "s" if row["unit"] == "s" else ""
+        target = f"{sign} {_figure(row['target'], unit)}"
         target += "" if row["met"] else " **missed**"
     return [
         row["job"] + (f" ({row['note']})" if row["note"] else ""),
@@ -77,10 +82,35 @@ def _measurement(row: dict[str, Any]) -> list[str]:
     ]
 
 
+def _stored(kind: str) -> dict[str, Any]:
+    paths = sorted(BOOK.parent.glob(f"benchmarks/results/{kind}.*.json"))
+    return {path.stem: json.loads(path.read_text("utf-8")) for path in paths}
+
+
+def overview() -> str:
+    """Return the range of the ratios against each peer, and count the targets that were missed."""
+    lines = []
+    for result in _stored("speed").values():
+        ratios = defaultdict(list)
+        for row in result["rows"]:
+            if row["ratio"]:
+                ratios[row["peer"]].append(row["ratio"])
+        for peer, found in ratios.items():
+            spread = (_figure(pick(found), "×") for pick in (min, median, max))
+            losses = sum(ratio < 1 for ratio in found)
+            subject = result["about"].partition(".\n")[0]
+            lines.append([subject, peer, len(found), *spread, f"**{losses}**" if losses else 0])
+    counts = []
+    for kind, about in ("speed", "time and memory"), ("studies", "size, power and coverage"):
+        met = Counter(row["met"] for result in _stored(kind).values() for row in result["rows"])
+        counts.append(f"{met[True]} of the {met[True] + met[False]} targets for {about}")
+    table = _table(["Subject", "Peer", "Jobs", "Least", "Median", "Most", "Losses"], lines)
+    return f"{table}\nThe rows below meet {counts[0]}, and {counts[1]}.\n"
+
+
 def _results(kind: str) -> str:
     sections = []
-    for path in sorted(BOOK.parent.glob(f"benchmarks/results/{kind}.*.json")):
-        result = json.loads(path.read_text("utf-8"))
+    for name, result in _stored(kind).items():
         title, _, method = result["about"].partition("\n")
         rows = [["Job", "Ours", "Peer", "Ratio", "Target"], *map(_measurement, result["rows"])]
         filled = [column for column in zip(*rows, strict=True) if any(column[1:])]
@@ -90,7 +120,7 @@ def _results(kind: str) -> str:
             tables += "\n" + _table(list(details[0]), (list(line.values()) for line in details))
         sections.append(
             f"### {title.rstrip('.')}\n{method}\n\n{tables}\n"
-            f"Measured by `python -m benchmarks {path.stem}` on {result['date']} "
+            f"Measured by `python -m benchmarks {name}` on {result['date']} "
             f"({result['hardware']}).\n"
         )
     return "\n".join(sections)
@@ -110,6 +140,7 @@ def api() -> str:
 
 SECTIONS = {
     "api": api,
+    "overview": overview,
     "parameters": parameters,
     "replication": replication,
     "speed": lambda: _results("speed"),
