@@ -1,20 +1,27 @@
 """Resampling on two cores.
 
-These are wall-clock times, the least of three runs, with each function's `workers` set to 1 and
-to 2. The scan, the epidemics and the lifting run on a graph of 20,000 nodes with hubs. The
-comparisons are of graphs of 600 nodes and density 0.1, and the ERGM is of 100 nodes. Checking and
-converting the input, and fitting the observed graphs, take one core, so short jobs gain less.
+These are wall-clock times, the medians of seven runs with each function's `workers` set to 1 and
+to 2 in turn. BLAS may use as many threads, as it does on a user's machine. The scan, the epidemics
+and the lifting run on a graph of 20,000 nodes with hubs. The comparisons are of graphs of 600 nodes
+and density 0.1, and the ERGM is of 100 nodes. Checking and converting the input, and fitting the
+observed graphs, take one core, so short jobs gain less.
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import networkx as nx
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import graphinfer as gi
 from benchmarks.harness import Row, seconds
+
+
+def _on(cores: int, job: Callable[..., object]) -> float:
+    with threadpool_limits(cores, "blas"):
+        return seconds(partial(job, rng=1, workers=cores), 1, time.perf_counter)
 
 
 def rows() -> Iterator[Row]:
@@ -36,5 +43,6 @@ def rows() -> Iterator[Row]:
         "`compare.matched`, 199 resamples,": partial(gi.compare.matched, G, H, n_resamples=199),
     }
     for name, job in jobs.items():
-        one, two = (seconds(partial(job, rng=1, workers=w), 3, time.perf_counter) for w in (1, 2))
+        job()  # Compile.
+        one, two = np.median([(_on(1, job), _on(2, job)) for _ in range(7)], axis=0)
         yield Row(f"{name} on two cores", two, peer="one core", theirs=one, target=1.7)

@@ -58,6 +58,9 @@ _limiting = Lock()
 def one_blas_thread() -> Iterator[None]:
     """Keep BLAS from starting threads of its own, until the last caller in any thread is done.
 
+    OpenBLAS's threads spin for about 0.1 s after a call, on the cores that workers need. So a
+    function that multiplies matrices before it resamples should hold this limit from its start.
+
     The limit belongs to the process. Undoing limits in the reverse of the order in which they were
     set, whoever leaves first, is what restores the user's own.
     """

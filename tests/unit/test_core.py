@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from importlib import import_module
 
 import networkx as nx
 import numpy as np
@@ -11,7 +12,7 @@ import pytest
 from scipy import sparse
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from graphinfer import page
+from graphinfer import compare, page
 from graphinfer._graphs import adjacency
 from graphinfer._resampling import batches, monte_carlo_pvalue, spread
 from graphinfer._slices import in_time_order
@@ -108,6 +109,29 @@ def test_a_failing_task_stops_the_jobs_that_wait(error):
 
 def blas_threads():
     return {lib["num_threads"] for lib in threadpool_info() if lib["user_api"] == "blas"}
+
+
+@pytest.mark.parametrize("name", ["two_sample", "matched", "groups"])
+def test_comparisons_leave_blas_threads_idle_before_resampling(name, monkeypatch):
+    module, step = {
+        "two_sample": ("_densities", "parts"),
+        "matched": ("_matched", "_basis"),
+        "groups": ("_groups", "_by_pairs"),
+    }[name]
+    module, seen = import_module(f"graphinfer.compare.{module}"), []
+    original = getattr(module, step)
+
+    def watched(*arguments, **options):
+        seen.append(blas_threads())
+        return original(*arguments, **options)
+
+    monkeypatch.setattr(module, step, watched)
+    graphs = [nx.gnp_random_graph(30, 0.3, seed=seed) for seed in range(4)]
+    sides = (graphs[:2], graphs[2:]) if name == "groups" else graphs[:2]
+    with threadpool_limits(2, "blas"):
+        getattr(compare, name)(*sides, n_resamples=19, rng=1, workers=2)
+        assert seen[0] == {1}
+        assert blas_threads() == {2}
 
 
 def test_overlapping_jobs_give_blas_its_threads_back():

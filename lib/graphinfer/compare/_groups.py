@@ -12,7 +12,14 @@ from scipy import sparse
 
 from graphinfer._arguments import integer, level
 from graphinfer._graphs import Adjacency, GraphLike, adjacency
-from graphinfer._resampling import MAX_RESAMPLES, Seed, batches, generator, monte_carlo_pvalue
+from graphinfer._resampling import (
+    MAX_RESAMPLES,
+    Seed,
+    batches,
+    generator,
+    monte_carlo_pvalue,
+    one_blas_thread,
+)
 from graphinfer.compare._densities import SHAPES, Counter
 from graphinfer.compare._inputs import by_id, from_codes, ties
 from graphinfer.compare._result import Comparison
@@ -21,6 +28,7 @@ MAX_GRAPHS = 5_000
 BATCH = 250
 
 
+@one_blas_thread()
 def groups(
     first: Iterable[GraphLike],
     second: Iterable[GraphLike],

@@ -10,7 +10,7 @@ from scipy import linalg, sparse
 from graphinfer._arguments import integer, level
 from graphinfer._compiled import kernel
 from graphinfer._graphs import GraphLike
-from graphinfer._resampling import Seed, batches, monte_carlo_pvalue, tie_floor
+from graphinfer._resampling import Seed, batches, monte_carlo_pvalue, one_blas_thread, tie_floor
 from graphinfer.compare._inputs import NAMES, by_id, from_codes, refuse_large, ties
 from graphinfer.compare._result import Comparison
 
@@ -19,6 +19,7 @@ MAX_STORED = 100_000_000
 POWER_STEPS = 8
 
 
+@one_blas_thread()
 def matched(
     first: GraphLike,
     second: GraphLike,

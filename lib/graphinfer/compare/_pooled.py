@@ -1,7 +1,6 @@
 """The pooled-estimate test: estimate, measure a distance, and simulate from the pool."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -165,7 +164,7 @@ def two_sample(
 
     if estimate is None:
         build = import_module(f"graphinfer.compare.{module}").parts
-        with one_blas_thread() if workers == 1 else nullcontext():
+        with one_blas_thread():
             parts = build(graphs, **{name: options[name] for name in accepted})
         if callable(distance):
             parts = replace(parts, distance=distance, method=f"{model}, with your own distance")
