@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -64,6 +65,12 @@ def seconds(
         job()
         times.append(clock() - start)
     return min(times)
+
+
+def in_turns(*timers: Callable[[], float]) -> list[float]:
+    """Return each timer's median over seven rounds, so that a slow spell falls on all alike."""
+    rounds = [[timer() for timer in timers] for _ in range(7)]
+    return [median(times) for times in zip(*rounds, strict=True)]
 
 
 def peer_python(peer: str) -> Path:

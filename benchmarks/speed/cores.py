@@ -16,7 +16,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import graphinfer as gi
-from benchmarks.harness import Row, seconds
+from benchmarks.harness import Row, in_turns, seconds
 
 
 def _on(cores: int, job: Callable[..., object]) -> float:
@@ -44,5 +44,5 @@ def rows() -> Iterator[Row]:
     }
     for name, job in jobs.items():
         job()  # Compile.
-        one, two = np.median([(_on(1, job), _on(2, job)) for _ in range(7)], axis=0)
+        one, two = in_turns(partial(_on, 1, job), partial(_on, 2, job))
         yield Row(f"{name} on two cores", two, peer="one core", theirs=one, target=1.7)

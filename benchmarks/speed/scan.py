@@ -31,7 +31,7 @@ import pandas as pd
 from scipy import sparse, special
 
 import graphinfer as gi
-from benchmarks.harness import Row, run_igraph, run_script, seconds
+from benchmarks.harness import Row, in_turns, run_igraph, run_script, seconds
 
 
 def arcs(n: int, skew: float, rng: np.random.Generator) -> sparse.csr_array:
@@ -66,7 +66,7 @@ def ball_sums() -> Iterator[Row]:
         peer = partial(scipy_sums, graph, cases)
         assert np.array_equal(ours(), peer())
         job = f"Radius-2 ball sums, {name}"
-        time, theirs = np.median([(seconds(ours), seconds(peer)) for _ in range(7)], axis=0)
+        time, theirs = in_turns(partial(seconds, ours), partial(seconds, peer))
         yield Row(job, time, "s", "scipy sparse", theirs, target)
         listed = run_igraph("balls", graph, cases=cases)
         assert np.array_equal(ours(), listed["answer"])
